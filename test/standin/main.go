@@ -15,7 +15,10 @@ import (
 )
 
 var vendors = map[string]func(release) *schema.Provider{
-	"ovh": ovhProvider,
+	"ovh":        ovhProvider,
+	"ibm":        ibmProvider,
+	"vcf":        vcfProvider,
+	"intersight": intersightProvider,
 }
 
 var binaryName = regexp.MustCompile(`^terraform-provider-([a-z]+)_v(\d+)\.(\d+)\.(\d+)$`)
