@@ -1,0 +1,126 @@
+import { cdk, javascript, JsonFile } from "projen";
+
+/** Provider bindings and their lowest supported version. The optional ones load on first use. */
+const requiredBindings = { random: "12.0.1", time: "11.0.1" };
+const optionalBindings = { aws: "21.22.1", kubernetes: "12.1.1", postgresql: "12.1.1" };
+const bindings = Object.entries({ ...requiredBindings, ...optionalBindings });
+
+const project = new cdk.JsiiProject({
+  name: "cdktf-credential-lifecycle",
+  description: "CDKTF constructs that rotate and deliver credentials in one apply",
+  keywords: ["cdktf", "terraform", "opentofu", "credentials", "rotation", "secrets"],
+  author: "cdktf-credential-lifecycle maintainers",
+  authorAddress: "https://example.com/cdktf-credential-lifecycle",
+  authorOrganization: true,
+  repositoryUrl: "https://example.com/cdktf-credential-lifecycle.git",
+  license: "Apache-2.0",
+  defaultReleaseBranch: "main",
+
+  packageManager: javascript.NodePackageManager.NPM,
+  minNodeVersion: "20.16.0",
+  projenrcTs: true,
+  projenVersion: "0.104.9",
+  jsiiVersion: "6.0.25",
+  typescriptVersion: "~6.0",
+  srcdir: "lib",
+  libdir: "dist",
+  artifactsDirectory: "artifacts",
+  entrypoint: "dist/index.js",
+  entrypointTypes: "dist/index.d.ts",
+  docgen: true,
+  github: false,
+  release: false,
+  depsUpgrade: false,
+  sampleCode: false,
+  jest: false,
+  tsconfig: { compilerOptions: { types: ["node"] } },
+  prettier: true,
+  prettierOptions: { settings: { printWidth: 120 } },
+  eslintOptions: {
+    dirs: ["lib"],
+    devdirs: ["test", "examples", "bench"],
+    prettier: true,
+    commandOptions: { fix: false },
+  },
+
+  peerDependencyOptions: { pinnedDevDependency: false },
+  peerDeps: [
+    "cdktf@^0.21.0",
+    "constructs@^10.4.2",
+    ...bindings.map(([name, version]) => `@cdktf/provider-${name}@^${version}`),
+  ],
+  devDeps: [
+    "cdktf@0.21.0",
+    "constructs@10.4.2",
+    ...bindings.map(([name, version]) => `@cdktf/provider-${name}@${version}`),
+    "jsii-docgen@10.13.6",
+    "jest@^30",
+    "ts-jest@^29",
+    "@types/jest@^30",
+    "@types/pg@^8",
+    "pg@^8",
+    "fast-check@^4",
+    "tsx@^4",
+  ],
+  gitignore: ["/.lab/", "cdktf.out/", "/.jest-cache/"],
+});
+
+// Later releases of jsii-rosetta need Node 22.
+project.deps.removeDependency("jsii-rosetta");
+project.addDevDeps("jsii-rosetta@6.0.17");
+
+// The examples and the code in the docs import the library by its name, as users do.
+const byName = { "cdktf-credential-lifecycle": ["../lib/index.ts"] };
+project.tsconfigDev.file.addOverride("compilerOptions.paths", byName);
+project.tsconfigDev.file.addOverride("compilerOptions.types", ["jest", "node"]);
+for (const folder of ["examples", "bench"]) {
+  new JsonFile(project, `${folder}/tsconfig.json`, { obj: { extends: "../test/tsconfig.json", include: ["**/*.ts"] } });
+}
+project.eslint?.addRules({
+  "import/no-unresolved": ["error", { ignore: ["^cdktf-credential-lifecycle$"] }],
+  "@typescript-eslint/no-explicit-any": "error",
+  "@typescript-eslint/no-unused-vars": "error",
+});
+
+project.npmrc.addConfig("omit-lockfile-registry-resolved", "true");
+project.package.addField("files", ["dist", ".jsii", "API.md", "docs"]);
+project.package.addField(
+  "peerDependenciesMeta",
+  Object.fromEntries(Object.keys(optionalBindings).map((name) => [`@cdktf/provider-${name}`, { optional: true }])),
+);
+project.package.addBin({ "credential-plan-review": "dist/plan/bin.js" });
+
+const jestProject = (name: string) => ({
+  displayName: name,
+  roots: [`<rootDir>/test/${name}`],
+  transform: { "\\.ts$": ["ts-jest", { tsconfig: "test/tsconfig.json" }] },
+  moduleNameMapper: { "^cdktf-credential-lifecycle$": "<rootDir>/lib" },
+});
+project.package.addField("jest", {
+  testTimeout: 1_800_000,
+  projects: [
+    jestProject("unit"),
+    jestProject("install"),
+    {
+      ...jestProject("e2e"),
+      globalSetup: "<rootDir>/test/lab/setup.ts",
+      globalTeardown: "<rootDir>/test/lab/teardown.ts",
+    },
+  ],
+});
+
+const scripts = {
+  prepare: "jsii --silence-warnings=reserved-word",
+  test: "jest --selectProjects=unit",
+  "test:e2e": "jest --selectProjects=e2e --maxWorkers=3",
+  "test:install": "jest --selectProjects=install --runInBand",
+  lab: "tsx test/lab/serve.ts",
+  typecheck: "tsc --noEmit -p tsconfig.json",
+  examples: "tsx --tsconfig examples/tsconfig.json examples/synth.ts",
+  bench: "tsx bench/run.ts",
+};
+for (const [name, command] of Object.entries(scripts)) {
+  project.package.setScript(name, command);
+}
+
+project.synth();
