@@ -1,0 +1,111 @@
+/** What the AWS deliveries and the AWS credentials share: a Secrets Manager secret, and the right to read one. */
+import { TerraformProvider, TerraformResource, TerraformStack, Token } from "cdktf";
+import { Construct } from "constructs";
+import type { IRole, SecretsManagerOptions } from "../aws-types";
+import { Body } from "./amend";
+import { metaArguments } from "./elements";
+import { hcl, text } from "./hcl";
+import { inputError, requireMatch, requireText } from "./input";
+import { binding } from "./providers";
+import { peek } from "./synth";
+
+type SecretModule = typeof import("@cdktf/provider-aws/lib/secretsmanager-secret");
+type VersionModule = typeof import("@cdktf/provider-aws/lib/secretsmanager-secret-version");
+type PolicyModule = typeof import("@cdktf/provider-aws/lib/iam-role-policy");
+
+/** A secret's value: kept in state, or write-only and sent whenever its revision changes. */
+export type SecretContent = { secretString: string } | { secretStringWo: string; secretStringWoVersion: number };
+
+export interface StoredSecret {
+  readonly secret: TerraformResource;
+  readonly version: TerraformResource;
+  readonly arn: string;
+}
+
+/**
+ * A secret and its current version, as the children `Secret` and `Version` of `scope`.
+ *
+ * A deleted secret blocks its name during the recovery window. So a secret with a fixed name has no window, and one
+ * with a generated name keeps the default.
+ */
+export function storeSecret(scope: Construct, options: SecretsManagerOptions, content: SecretContent): StoredSecret {
+  const { SecretsmanagerSecret } = binding<SecretModule>(scope, "aws", "secretsmanager-secret");
+  const { SecretsmanagerSecretVersion } = binding<VersionModule>(scope, "aws", "secretsmanager-secret-version");
+  const { name } = options;
+  if (name !== undefined) {
+    requireMatch(scope, "name", name, /^[\w/+=.@-]{1,512}$/, "1 to 512 letters, digits and /_+=.@-");
+  }
+  const secret = new SecretsmanagerSecret(scope, "Secret", {
+    ...metaArguments(scope, options),
+    ...(name === undefined ? { namePrefix: "credential-" } : { name: text(name), recoveryWindowInDays: 0 }),
+    description: text(options.description),
+    kmsKeyId: text(options.kmsKey?.arn),
+    tags: text(options.tags),
+  });
+  const version = new SecretsmanagerSecretVersion(scope, "Version", {
+    provider: options.provider,
+    secretId: secret.id,
+    // Spelled out, so that a value which somebody else puts on top shows as drift.
+    versionStages: ["AWSCURRENT"],
+    ...content,
+  });
+  return { secret, version, arn: secret.arn };
+}
+
+/** The positive 32-bit number that write-only arguments take as a revision, from a digest or a UUID. */
+export function revisionOf(hex: string): number {
+  return Token.asNumber(hcl`(parseint(substr(${hex}, 0, 7), 16) + 1)`);
+}
+
+/** The statement that lets a key decrypt one secret or parameter, and nothing else. */
+export function decryptStatement(keyArn: string, context: "SecretARN" | "PARAMETER_ARN", arn: string): Body {
+  const Condition = { StringEquals: { [`kms:EncryptionContext:${context}`]: arn } };
+  return { Effect: "Allow", Action: ["kms:Decrypt"], Resource: keyArn, Condition };
+}
+
+/** The statements that let a role read one secret. */
+export function readSecretStatements(arn: string, keyArn?: string): Body[] {
+  const read = {
+    Effect: "Allow",
+    Action: ["secretsmanager:DescribeSecret", "secretsmanager:GetSecretValue"],
+    Resource: arn,
+  };
+  return keyArn === undefined ? [read] : [read, decryptStatement(keyArn, "SecretARN", arn)];
+}
+
+/**
+ * Gives a role an inline policy, once however often it is called.
+ *
+ * @param statements A list of statements, or an `hcl` expression for one.
+ */
+export function grant(
+  scope: Construct,
+  role: IRole,
+  statements: Body[] | string,
+  provider?: TerraformProvider,
+): TerraformResource {
+  const { IamRolePolicy } = binding<PolicyModule>(scope, "aws", "iam-role-policy");
+  requireText(scope, "role.name", role?.name, "an IamRole, or { name } with the role's name");
+  if (role.name.startsWith("arn:")) {
+    throw inputError(scope, "role.name", "is an ARN", "give the role's name");
+  }
+  // The id is part of the policy's address, so it cannot depend on the order of the calls.
+  const who = Construct.isConstruct(role)
+    ? role.node.path.replace(`${TerraformStack.of(scope).node.path}/`, "")
+    : peek(scope, role.name).replace(/[${}]/g, "");
+  const id = `Read-${who.replace(/\//g, "--")}`;
+  return (
+    (scope.node.tryFindChild(id) as TerraformResource | undefined) ??
+    new IamRolePolicy(scope, id, {
+      provider,
+      role: text(role.name),
+      policy: hcl`jsonencode(${{ Version: "2012-10-17", Statement: statements }})`,
+    })
+  );
+}
+
+/** Requires a name that Parameter Store accepts. */
+export function requireParameterName(scope: Construct, prop: string, name: string): void {
+  const allowed = "letters, digits and _.-, or a path of such parts that starts with /, and no aws or ssm prefix";
+  requireMatch(scope, prop, name, /^(?!\/?(aws|ssm))(?=.{1,1011}$)([\w.-]+|(\/[\w.-]+){1,15})$/i, allowed);
+}

@@ -1,0 +1,129 @@
+/**
+ * Terraform expressions in which a user's text can only ever be text.
+ *
+ * cdktf's `Fn` and `Op` leave quotes, backslashes and `%{` unescaped, and print `0`, `""` and `false` as
+ * `undefined`, so the library builds every expression here instead.
+ */
+import { IResolvable, IResolveContext, Token, Tokenization } from "cdktf";
+import { IConstruct } from "constructs";
+import { quote, templateToExpression } from "./literal";
+
+/** How cdktf encodes a string token and a number token inside a string. */
+const TOKEN = /(\$\{TfToken\[[^\]]+\]\}|-\d\.\d{10,16}e\+289)/;
+
+class Code {
+  constructor(readonly source: string) {}
+}
+
+class Expression implements IResolvable {
+  readonly creationStack: string[] = [];
+
+  constructor(
+    private readonly code: readonly string[],
+    private readonly values: readonly unknown[],
+    private readonly check?: (scope: IConstruct) => void,
+  ) {}
+
+  resolve(context: IResolveContext): string {
+    this.check?.(context.scope);
+    const nested = context.suppressBraces;
+    // Tokens resolve to their template form, the only one in which text and code can be told apart.
+    context.suppressBraces = false;
+    context.ignoreEscapes = false;
+    const source = this.code.reduce((head, tail, i) => head + render(this.values[i - 1], context) + tail);
+    context.suppressBraces = nested;
+    return nested ? source : `\${${source}}`;
+  }
+
+  toString(): string {
+    return Token.asString(this);
+  }
+}
+
+/**
+ * Tag for a Terraform expression; returns a string token, whatever the expression's type.
+ *
+ * Interpolated values become Terraform values: text is quoted, tokens stay live, arrays and objects are converted,
+ * and `undefined` is `null` (or is left out of an object). Put an operator's result in parentheses.
+ */
+export function hcl(source: TemplateStringsArray, ...values: unknown[]): string {
+  return new Expression(source, values).toString();
+}
+
+/** Marks source text that the library itself wrote, so that `hcl` does not quote it. */
+export function code(source: string): unknown {
+  return new Code(source);
+}
+
+/** The same value, with a check that runs in the scope of whatever ends up using it. */
+export function checkedOnUse(value: unknown, check: (scope: IConstruct) => void): string {
+  return new Expression(["", ""], [value], check).toString();
+}
+
+/** Whether a value is, or is text that contains, something that only Terraform can resolve. */
+export function isToken(value: unknown): boolean {
+  return typeof value === "string" ? TOKEN.test(value) : Token.isUnresolved(value);
+}
+
+/** Text with each token replaced, for checks and ids that need the literal part alone. */
+export function withoutTokens(value: string, placeholder: string): string {
+  return value
+    .split(TOKEN)
+    .map((part, i) => (i % 2 ? placeholder : part))
+    .join("");
+}
+
+/** Makes a user's value safe as a resource argument: text stays text at any depth, keys included. */
+export function text<T>(value: T): T {
+  if (typeof value === "string") {
+    const literal = withoutTokens(value, "");
+    return (literal === value ? /[$%]\{/ : /[$%{}]/).test(literal) ? (hcl`${value}` as T) : value;
+  }
+  if (typeof value !== "object" || value === null || isToken(value)) {
+    return value;
+  }
+  if (Array.isArray(value)) {
+    return value.map(text) as T;
+  }
+  return Object.fromEntries(Object.entries(value).map(([key, item]) => [text(key), text(item)])) as T;
+}
+
+function render(value: unknown, context: IResolveContext): string {
+  if (value instanceof Code) {
+    return value.source;
+  }
+  if (typeof value === "string") {
+    return renderString(value, context);
+  }
+  if (Tokenization.isResolvable(value) || (value !== undefined && value !== null && isToken(value))) {
+    return renderResolved(context.resolve(value));
+  }
+  return renderStructure(value, (item) => render(item, context));
+}
+
+function renderString(value: string, context: IResolveContext): string {
+  const parts = value.split(TOKEN);
+  const token = (part: string): string => renderResolved(context.resolve(part.startsWith("-") ? Number(part) : part));
+  if (parts.length === 3 && parts[0] === "" && parts[2] === "") {
+    return token(parts[1]);
+  }
+  return `"${parts.map((part, i) => (i % 2 ? `\${${token(part)}}` : quote(part))).join("")}"`;
+}
+
+function renderResolved(value: unknown): string {
+  return typeof value === "string" ? templateToExpression(value) : renderStructure(value, renderResolved);
+}
+
+function renderStructure(value: unknown, item: (value: unknown) => string): string {
+  if (value === undefined || value === null) {
+    return "null";
+  }
+  if (typeof value !== "object") {
+    return String(value);
+  }
+  if (Array.isArray(value)) {
+    return `[${value.map(item).join(", ")}]`;
+  }
+  const entries = Object.entries(value).filter(([, entry]) => entry !== undefined);
+  return `{${entries.map(([key, entry]) => `${isToken(key) ? `(${item(key)})` : item(key)} = ${item(entry)}`).join(", ")}}`;
+}

@@ -1,0 +1,88 @@
+import { TerraformResource } from "cdktf";
+import { Construct } from "constructs";
+import { Duration } from "./duration";
+import { requireDuration } from "./private/durations";
+import { text } from "./private/hcl";
+import { requireSingleResource } from "./private/input";
+import { binding, useProvider } from "./private/providers";
+import { Marker } from "./private/stamp";
+import { ReplaceOnChange } from "./replace-on-change";
+
+type ClockModule = typeof import("@cdktf/provider-time/lib/rotating");
+
+/** The period of a schedule that has none. Its clock still runs, so that a period added later counts the real age. */
+const NEVER = { rotationYears: 1000 };
+
+/** The props of `RotationSchedule`. */
+export interface RotationScheduleProps {
+  /**
+   * How long a credential lives: whole minutes, up to 100 years. The first apply after that time rotates it.
+   *
+   * Adding, changing or removing the period rotates nothing. If the credential is then overdue, the next apply does.
+   *
+   * @default - no rotation by age
+   */
+  readonly every?: Duration;
+
+  /**
+   * Any text. Setting, changing or removing it rotates everything on this schedule, and restarts the period.
+   *
+   * @default - none
+   */
+  readonly trigger?: string;
+}
+
+/**
+ * When credentials rotate: after a period, on a manual trigger, or both. With neither, they never do.
+ *
+ * Terraform has no timer: a due rotation happens at the next apply. Any number of credentials can share a schedule.
+ */
+export class RotationSchedule extends Construct {
+  /** The `time_rotating` resource. */
+  public readonly resource: TerraformResource;
+
+  /** A value that changes with each rotation, for an argument such as `keepers`. */
+  public readonly version: string;
+
+  /** When the schedule last fired or was created, in RFC 3339. */
+  public readonly lastRotation: string;
+
+  /** When the next rotation is due, in RFC 3339. Undefined without a period. */
+  public readonly nextRotation?: string;
+
+  constructor(scope: Construct, id: string, props: RotationScheduleProps = {}) {
+    super(scope, id);
+    const { Rotating } = binding<ClockModule>(this, "time", "rotating");
+    useProvider(this, "time");
+
+    const manual = props.trigger ?? "";
+    const clock = new Rotating(this, "Clock", { ...this.period(props.every), triggers: { manual: text(manual) } });
+    // An expired clock is planned as a create, which replace_triggered_by ignores, and its timestamps count whole
+    // seconds. The epoch turns both expiry and the trigger into a value that is new each time.
+    const epoch = new Marker(this, "Epoch", { period: clock.rfc3339, manual });
+
+    this.resource = clock;
+    this.version = epoch.id;
+    this.lastRotation = clock.rfc3339;
+    this.nextRotation = props.every && clock.rotationRfc3339;
+  }
+
+  /** Replaces a resource on each rotation. The first apply keeps a resource that is already live. */
+  public replaceOnRotation(resource: TerraformResource): void {
+    requireSingleResource(this, "resource", resource);
+    const id = `Replace-${resource.terraformResourceType}-${resource.friendlyUniqueId}`;
+    if (!this.node.tryFindChild(id)) {
+      new ReplaceOnChange(this, id, { resource, triggers: { schedule: this.version } });
+    }
+  }
+
+  private period(every?: Duration): Record<string, number> {
+    if (every === undefined) {
+      return NEVER;
+    }
+    requireDuration(this, "every", every, { min: Duration.minutes(1), max: Duration.days(36500), step: "minutes" });
+    return !every.isUnresolved && Number.isInteger(every.toDays())
+      ? { rotationDays: every.toDays() }
+      : { rotationMinutes: every.toMinutes() };
+  }
+}

@@ -1,0 +1,198 @@
+import { TerraformResource } from "cdktf";
+import { Construct } from "constructs";
+import { AfterApply } from "./after-apply";
+import { Duration } from "./duration";
+import { address, amend } from "./private/amend";
+import { requireDuration } from "./private/durations";
+import { hcl } from "./private/hcl";
+import { inputError, requireSameStack, requireSingleResource } from "./private/input";
+import { binding, useProvider } from "./private/providers";
+import { warnOfSpread } from "./private/spread";
+import { Marker, Stamp } from "./private/stamp";
+import { ReplaceOnChange } from "./replace-on-change";
+import { RotationSchedule } from "./rotation-schedule";
+import { RotationStrategy } from "./rotation-strategy";
+
+type SleepModule = typeof import("@cdktf/provider-time/lib/sleep");
+
+/** When a credential rotates. */
+export interface RotationOptions {
+  /**
+   * A schedule in the same stack. Adding, swapping or removing it rotates the credential once.
+   *
+   * @default - the credential rotates only on its `trigger`
+   */
+  readonly schedule?: RotationSchedule;
+
+  /**
+   * Any text. Setting, changing or removing it rotates this credential alone, and leaves the schedule as it is.
+   *
+   * @default - none
+   */
+  readonly trigger?: string;
+}
+
+/** The props of `Rotation`. */
+export interface RotationProps extends RotationOptions {
+  /**
+   * What happens to the old credential. Switching between in place and overlap rotates the credential once.
+   *
+   * @default RotationStrategy.inPlace()
+   */
+  readonly strategy?: RotationStrategy;
+}
+
+/** How a resource takes part in a `Rotation`. */
+export interface TrackOptions {
+  /**
+   * Whether each rotation replaces the resource. If not, one of its arguments must hold the rotation's `version`.
+   *
+   * @default - true with overlap, otherwise false
+   */
+  readonly replace?: boolean;
+
+  /**
+   * Named values that change whenever the credential does. With a rotation, a change outside one stops the plan
+   * of a resource that is updated, and replaces a resource that is replaced.
+   *
+   * @default - none
+   */
+  readonly triggers?: Record<string, string>;
+
+  /**
+   * A value that is unknown at plan when the account behind the credential will be created.
+   *
+   * @default - the resource's `id`
+   */
+  readonly identity?: string;
+
+  /**
+   * Whether the resource may be older than the rotation, so that its first write is an update, which can fail unseen.
+   *
+   * @default false
+   */
+  readonly adopted?: boolean;
+}
+
+/**
+ * The rotations of one credential: when they happen, and the wiring that sees each one through.
+ *
+ * Create it before the resource, so that the resource can take its `version`; then give both to a `Credential`.
+ */
+export class Rotation extends Construct {
+  /** A UUID that is new with each rotation, for an argument such as `password_reset` or `keepers`. */
+  public readonly version: string;
+
+  /** Whether old and new are both valid for a while. Each generation then needs a name of its own. */
+  public readonly overlaps: boolean;
+
+  private readonly owner: Construct;
+  private readonly props: RotationProps;
+  private readonly started: Stamp;
+  private grace?: TerraformResource;
+
+  constructor(scope: Construct, id: string, props: RotationProps = {}) {
+    super(scope, id);
+    // Within a credential, errors name the construct whose props the user wrote.
+    this.owner = "deliverTo" in scope ? scope : this;
+    this.props = props;
+    this.overlaps = props.strategy?.overlaps ?? false;
+    requireSameStack(this.owner, "schedule", props.schedule);
+    if (this.overlaps) {
+      const limits = { min: Duration.seconds(0), max: Duration.hours(12), step: "seconds" } as const;
+      requireDuration(this.owner, "strategy.grace", props.strategy?.grace as Duration, limits);
+    }
+    this.started = new Stamp(this, "Started", {
+      schedule: props.schedule?.version,
+      manual: props.trigger ?? "",
+      overlap: this.overlaps || undefined,
+    });
+    this.version = this.started.id;
+  }
+
+  /** The command that starts a rotation by hand. */
+  public get command(): string {
+    return `terraform apply -replace=${address(this.started)}`;
+  }
+
+  /** Rotates also whenever this value changes. */
+  public addTrigger(name: string, value: string): void {
+    this.started.addTrigger(`on_${name}`, value);
+  }
+
+  /** A value that is `current` from the first apply until the next rotation, and `next` from then on. */
+  public keepUntilNextRotation(current: string, next: string): string {
+    const first = this.node.tryFindChild("Adopted") ?? new Marker(this, "Adopted", {}, this.started.memo);
+    return hcl`(${(first as Marker).memo} == ${this.started.memo} ? ${current} : ${next})`;
+  }
+
+  /** Applies the strategy to the resource that holds the credential. `Credential` calls this for you. */
+  public track(resource: TerraformResource, options: TrackOptions = {}): AfterApply {
+    requireSingleResource(this.owner, "resource", resource);
+    if (this.node.tryFindChild("Applied")) {
+      const fix = "give each credential a Rotation of its own, and share a RotationSchedule";
+      throw inputError(this.owner, "rotation", "already rotates another resource", fix);
+    }
+    // Kept under every strategy, so that the first update after a change of strategy is checked like any other.
+    const born = new Stamp(this, "Born", { resource: options.identity ?? resource.getStringAttribute("id") });
+    if (!this.overlaps && !options.replace) {
+      return this.trackUpdates(resource, born, options);
+    }
+
+    const applied = new AfterApply(this, "Applied", { resource });
+    if (this.overlaps) {
+      this.overlap(resource, applied);
+    }
+    const hint =
+      this.grace && `If an older credential still awaits removal, first apply with -target=${address(this.grace)}.`;
+    new ReplaceOnChange(this, "Replace", { resource, triggers: { ...options.triggers, rotation: this.version }, hint });
+    return applied;
+  }
+
+  /** With overlap, starts the grace period only once these are applied. Deliveries are added for you. */
+  public waitFor(...consumers: TerraformResource[]): void {
+    requireSameStack(this.owner, "waitFor", ...consumers);
+    if (this.grace) {
+      amend(this.grace, { dependsOn: consumers });
+    } else if (this.overlaps) {
+      throw inputError(this.owner, "waitFor", "the rotation has no resource yet", "create the Credential first");
+    }
+  }
+
+  /**
+   * SDKv2 providers save the planned arguments even when an update fails, so the next plan is empty and the password
+   * in state is dead. Nothing can depend on its own success, so the wiring cannot retry. But it can notice: the gate
+   * is created after a good write, and that must be in the run that started the rotation or created the resource.
+   */
+  private trackUpdates(resource: TerraformResource, born: Stamp, options: TrackOptions): AfterApply {
+    const triggers = { ...options.triggers, rotation: this.version };
+    const applied = new AfterApply(this, "Applied", { resource, triggers, identity: options.identity });
+    // The first `born` of an adopted resource follows an update, not a create, and proves nothing.
+    const created = options.adopted
+      ? hcl`(self.input == ${born.memo} && self.input != ${new Marker(this, "FirstSeen", {}, born.memo).memo})`
+      : hcl`(self.input == ${born.memo})`;
+    const edited =
+      this.node.tryFindChild("Adopted") || options.triggers ? ", or its value was changed outside a rotation" : "";
+    amend(applied.resource, {
+      postcondition: {
+        condition: hcl`(self.input == ${this.started.memo} || ${created})`,
+        message:
+          `The last write to ${resource.node.path} failed or did not finish${edited}, ` +
+          `so Terraform's state may not hold the live credential. Run: ${this.command}`,
+      },
+    });
+    return applied;
+  }
+
+  /** Terraform removes a deposed object only after all that depends on the resource was applied: here, the wait. */
+  private overlap(resource: TerraformResource, applied: AfterApply): void {
+    const { Sleep } = binding<SleepModule>(this, "time", "sleep");
+    useProvider(this, "time");
+    amend(resource, { createBeforeDestroy: true });
+    this.grace = new Sleep(this, "Grace", {
+      createDuration: `${this.props.strategy?.grace?.toSeconds()}s`,
+      triggers: { version: applied.version },
+    });
+    warnOfSpread(this.owner, resource, [this.owner, resource, ...(this.props.schedule ? [this.props.schedule] : [])]);
+  }
+}
