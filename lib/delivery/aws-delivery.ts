@@ -1,0 +1,54 @@
+import { TerraformResource } from "cdktf";
+import { Construct } from "constructs";
+import { DeliveryConfig, ICredential, IDelivery, IRole } from "../core";
+import { inputError } from "../core/private/input";
+
+/** A delivery to AWS. Its ARN and its grants are available once it was passed to `deliverTo`. */
+export interface IAwsDelivery extends IDelivery {
+  /** The ARN of the secret or parameter. */
+  readonly arn: string;
+
+  /**
+   * Lets a role read this copy, and use its KMS key for that alone.
+   *
+   * @returns the role's new inline policy
+   */
+  grantRead(role: IRole): TerraformResource;
+}
+
+export interface BoundAwsDelivery extends DeliveryConfig {
+  readonly arn: string;
+  readonly grantRead: (role: IRole) => TerraformResource;
+}
+
+export abstract class AwsDelivery implements IAwsDelivery {
+  private bound?: BoundAwsDelivery;
+
+  constructor(public readonly id: string) {}
+
+  public get arn(): string {
+    return this.delivered("arn").arn;
+  }
+
+  public grantRead(role: IRole): TerraformResource {
+    return this.delivered("grantRead").grantRead(role);
+  }
+
+  public bind(scope: Construct, credential: ICredential): DeliveryConfig {
+    if (this.bound) {
+      const problem = `this delivery already writes ${this.bound.resource.node.path}`;
+      throw inputError(scope, "deliverTo", problem, "create a delivery for each credential");
+    }
+    this.bound = this.create(scope, credential);
+    return this.bound;
+  }
+
+  protected abstract create(scope: Construct, credential: ICredential): BoundAwsDelivery;
+
+  private delivered(member: string): BoundAwsDelivery {
+    if (!this.bound) {
+      throw new Error(`${this.id}: ${member}: the delivery has no credential yet; pass it to deliverTo first`);
+    }
+    return this.bound;
+  }
+}

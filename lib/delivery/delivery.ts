@@ -1,0 +1,25 @@
+import { IDelivery } from "../core";
+import { IAwsDelivery } from "./aws-delivery";
+import { KubernetesSecretDelivery, KubernetesSecretOptions } from "./kubernetes-secret";
+import { SecretsManagerDelivery, SecretsManagerDeliveryOptions } from "./secrets-manager";
+import { SsmParameterDelivery, SsmParameterOptions } from "./ssm-parameter";
+
+/** The built-in places for a copy of a credential. For another, implement `IDelivery`. */
+export class Delivery {
+  /** A Kubernetes Secret, updated in place. Needs `@cdktf/provider-kubernetes`. */
+  public static kubernetesSecret(options: KubernetesSecretOptions): IDelivery {
+    return new KubernetesSecretDelivery(options);
+  }
+
+  /** A Secrets Manager secret; for a database user, in the JSON shape of RDS. Needs `@cdktf/provider-aws`. */
+  public static secretsManager(options: SecretsManagerDeliveryOptions = {}): IAwsDelivery {
+    return new SecretsManagerDelivery(options);
+  }
+
+  /** An SSM `SecureString` parameter. Needs `@cdktf/provider-aws`. */
+  public static ssmParameter(options: SsmParameterOptions): IAwsDelivery {
+    return new SsmParameterDelivery(options);
+  }
+
+  private constructor() {}
+}

@@ -1,0 +1,137 @@
+import { createHash } from "crypto";
+import { TerraformResource } from "cdktf";
+import { Construct } from "constructs";
+import { DeliveryConfig, ICredential, IDelivery } from "../core";
+import { DeliveryContent, DeliveryOptions } from "./options";
+import { entries, render } from "./private/content";
+import { idFrom } from "./private/id";
+import { restart } from "./private/restart";
+import { confirmedWrite } from "./private/write-only";
+import { Workload } from "./workload";
+import { adopt } from "../core/private/adoption";
+import { amend } from "../core/private/amend";
+import { metaArguments } from "../core/private/elements";
+import { hcl, isToken, text } from "../core/private/hcl";
+import { requireExactText, survivesTerraform } from "../core/private/input";
+import { requireNamespace, requireObjectName, requireSecretKey } from "../core/private/kubernetes";
+import { binding } from "../core/private/providers";
+
+type SecretModule = typeof import("@cdktf/provider-kubernetes/lib/secret-v1");
+
+/** The options of `Delivery.kubernetesSecret`. */
+export interface KubernetesSecretOptions extends DeliveryOptions, DeliveryContent {
+  /** The Secret's name. */
+  readonly name: string;
+
+  /**
+   * The Secret's namespace, which must exist.
+   *
+   * @default "default"
+   */
+  readonly namespace?: string;
+
+  /**
+   * The Secret's type. Changing it recreates the Secret.
+   *
+   * @default "Opaque"
+   */
+  readonly type?: string;
+
+  /**
+   * The Secret's labels.
+   *
+   * @default - none
+   */
+  readonly labels?: Record<string, string>;
+
+  /**
+   * The Secret's annotations.
+   *
+   * @default - none
+   */
+  readonly annotations?: Record<string, string>;
+
+  /**
+   * Workloads to restart after each new credential was written. Adding or removing one restarts it once.
+   *
+   * @default - none; pods that read the Secret into their environment keep the old credential
+   */
+  readonly restart?: Workload[];
+}
+
+const NOT_EMPTY = hcl`(length(self.data) > 0)`;
+
+export class KubernetesSecretDelivery implements IDelivery {
+  public readonly id: string;
+  private readonly namespace: string;
+
+  constructor(private readonly options: KubernetesSecretOptions) {
+    this.namespace = options.namespace ?? "default";
+    this.id = options.id ?? idFrom("Secret", this.namespace, options.name);
+  }
+
+  public bind(scope: Construct, credential: ICredential): DeliveryConfig {
+    const { options, namespace } = this;
+    requireObjectName(scope, "name", options.name);
+    requireNamespace(scope, "namespace", namespace);
+    const { resource, written } = this.write(scope, credential);
+    adopt(scope, resource, options.adopt);
+
+    const restarts = (options.restart ?? []).map((workload) =>
+      restart(scope, workload, {
+        annotation: this.annotation(resource),
+        version: credential.version,
+        namespace,
+        provider: options.provider,
+        after: written,
+      }),
+    );
+    return { resource, target: `the Secret ${namespace}/${options.name}`, followedBy: [written, ...restarts] };
+  }
+
+  private write(
+    scope: Construct,
+    credential: ICredential,
+  ): { resource: TerraformResource; written: TerraformResource } {
+    const { SecretV1 } = binding<SecretModule>(scope, "kubernetes", "secret-v1");
+    const { name, labels, annotations, type, extra = {} } = this.options;
+    const { value: data, digest } = render(credential, entries(scope, credential, this.options, credential.fields));
+    Object.keys(data).forEach((key) => requireSecretKey(scope, Object.hasOwn(extra, key) ? "extra" : "keys", key));
+
+    // Terraform normalises Unicode, so text that this would alter travels as base64.
+    let binaryData: Record<string, string> | undefined;
+    for (const [key, value] of Object.entries(extra)) {
+      if (!survivesTerraform(value) && !isToken(value) && Buffer.from(value).toString() === value) {
+        binaryData = { ...binaryData, [key]: Buffer.from(value).toString("base64") };
+        delete data[key];
+      } else {
+        requireExactText(scope, `extra.${key}`, value);
+      }
+    }
+
+    const config = {
+      ...metaArguments(scope, this.options),
+      ...text({ metadata: { name, namespace: this.namespace, labels, annotations }, type }),
+    };
+    if (digest !== undefined) {
+      return confirmedWrite(scope, digest, (revision) => {
+        const binary = binaryData && { binaryDataWo: binaryData, binaryDataWoRevision: revision };
+        return new SecretV1(scope, "Resource", { ...config, ...binary, dataWo: text(data), dataWoRevision: revision });
+      });
+    }
+    const resource = new SecretV1(scope, "Resource", { ...config, data: text(data), binaryData });
+    // In the update that drops data_wo, the provider ignores `data` and writes no keys at all.
+    amend(resource, {
+      postcondition: { condition: NOT_EMPTY, message: "The provider left this Secret empty. Run: terraform apply" },
+    });
+    return { resource, written: resource };
+  }
+
+  /** The annotation's key, which must be literal and short. Stored in pod templates: never change it. */
+  private annotation(secret: TerraformResource): string {
+    const { name } = this.options;
+    const fits = !isToken(name) && name.length <= 63;
+    const unique = fits ? name : createHash("sha256").update(secret.friendlyUniqueId).digest("hex").slice(0, 16);
+    return `credential-lifecycle/${unique}`;
+  }
+}

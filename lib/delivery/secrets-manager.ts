@@ -1,0 +1,38 @@
+import { Construct } from "constructs";
+import { ICredential, SecretsManagerOptions } from "../core";
+import { AwsDelivery, BoundAwsDelivery } from "./aws-delivery";
+import { DeliveryContent, DeliveryOptions } from "./options";
+import { jsonDocument, render } from "./private/content";
+import { idFrom } from "./private/id";
+import { adopt } from "../core/private/adoption";
+import { grant, readSecretStatements, revisionOf, storeSecret } from "../core/private/aws";
+
+/** The options of `Delivery.secretsManager`. */
+export interface SecretsManagerDeliveryOptions extends SecretsManagerOptions, DeliveryOptions, DeliveryContent {}
+
+export class SecretsManagerDelivery extends AwsDelivery {
+  constructor(private readonly options: SecretsManagerDeliveryOptions) {
+    super(options.id ?? idFrom("SecretsManager", options.name));
+  }
+
+  protected create(scope: Construct, credential: ICredential): BoundAwsDelivery {
+    const { options } = this;
+    const { value, digest } = render(credential, jsonDocument(scope, credential, options));
+    // A new value is a new version, so a failed write is a failed create, which the next apply repeats.
+    const { secret, version, arn } = storeSecret(
+      scope,
+      options,
+      digest === undefined
+        ? { secretString: value }
+        : { secretStringWo: value, secretStringWoVersion: revisionOf(digest) },
+    );
+    adopt(scope, secret, options.adopt);
+    return {
+      resource: secret,
+      followedBy: [version],
+      target: options.name && `the Secrets Manager secret ${options.name}`,
+      arn,
+      grantRead: (role) => grant(scope, role, readSecretStatements(arn, options.kmsKey?.arn), options.provider),
+    };
+  }
+}
