@@ -1,0 +1,2 @@
+export * from "./password-store";
+export * from "./rotating-access-key";

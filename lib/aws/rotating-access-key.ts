@@ -1,0 +1,66 @@
+import { Construct } from "constructs";
+import { Adoption, CredentialBase, ResourceOptions, Rotation, RotationProps, SecretValue } from "../core";
+import { adopt } from "../core/private/adoption";
+import { metaArguments } from "../core/private/elements";
+import { text } from "../core/private/hcl";
+import { inputError, requireMatch } from "../core/private/input";
+import { binding } from "../core/private/providers";
+
+type AccessKeyModule = typeof import("@cdktf/provider-aws/lib/iam-access-key");
+
+/** The props of `RotatingAccessKey`. */
+export interface RotatingAccessKeyProps extends RotationProps, ResourceOptions {
+  /** The name of the IAM user. With overlap, the user must have no other key. Changing it issues a new key. */
+  readonly username: string;
+
+  /**
+   * A live `aws_iam_access_key` to take over by its address; it stays until the next rotation.
+   *
+   * A key cannot be imported, since AWS never shows its secret again.
+   *
+   * @default - a new key is created
+   */
+  readonly adopt?: Adoption;
+}
+
+/**
+ * An IAM user's access key that is replaced on each rotation. Needs `@cdktf/provider-aws`.
+ *
+ * Its fields are `AWS_ACCESS_KEY_ID` and `AWS_SECRET_ACCESS_KEY`, so that a Kubernetes Secret works with `envFrom`.
+ */
+export class RotatingAccessKey extends CredentialBase {
+  /** The id of the live key. */
+  public readonly accessKeyId: string;
+
+  /** The secret of the live key. */
+  public readonly secretAccessKey: SecretValue;
+
+  constructor(scope: Construct, id: string, props: RotatingAccessKeyProps) {
+    super(scope, id);
+    const { IamAccessKey } = binding<AccessKeyModule>(this, "aws", "iam-access-key");
+    requireMatch(
+      this,
+      "username",
+      props.username,
+      /^[\w+=,.@-]{1,64}$/,
+      "the user's name: 1 to 64 letters, digits and _+=,.@-",
+    );
+    if (props.adopt?.importId !== undefined) {
+      const fix = "remove adopt, and delete the old key once its users have the new one";
+      throw inputError(this, "adopt.importId", "AWS never shows the secret of an existing key", fix);
+    }
+
+    const rotation = new Rotation(this, "Rotation", props);
+    const key = new IamAccessKey(this, "Resource", { ...metaArguments(this, props), user: text(props.username) });
+    adopt(this, key, props.adopt);
+    this.issue({
+      resource: key,
+      rotation,
+      replace: true,
+      attributes: { AWS_ACCESS_KEY_ID: key.id },
+      secrets: { AWS_SECRET_ACCESS_KEY: SecretValue.fromToken(key.secret) },
+    });
+    this.accessKeyId = key.id;
+    this.secretAccessKey = this.fields.AWS_SECRET_ACCESS_KEY;
+  }
+}

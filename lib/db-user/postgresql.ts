@@ -1,0 +1,191 @@
+import { TerraformResource } from "cdktf";
+import { Construct } from "constructs";
+import { SecretValue } from "../core";
+import { DbEngineBindOptions, DbEngineConfig, IDbEngine } from "./engine";
+import { completeRules, PasswordRules } from "./password-rules";
+import { generationName } from "./private/generation";
+import { amend } from "../core/private/amend";
+import { EphemeralResource } from "../core/private/elements";
+import { hcl, isToken, text, withoutTokens } from "../core/private/hcl";
+import { inputError, requireExactText, requireInteger, requireMatch, requireText, shown } from "../core/private/input";
+import { binding, useProvider } from "../core/private/providers";
+import { requireSecret } from "../core/private/secrets";
+
+type RoleModule = typeof import("@cdktf/provider-postgresql/lib/role");
+type PasswordModule = typeof import("@cdktf/provider-random/lib/password");
+
+/** PostgreSQL cuts a longer name in silence. */
+const MAX_NAME_BYTES = 63;
+
+/** The options of `DbEngine.postgreSql`. */
+export interface PostgreSqlOptions {
+  /**
+   * The roles that the user is a member of; it is removed from all others. Changing them issues no new credential.
+   *
+   * @default - memberships are left alone, so that `postgresql_grant_role` can manage them
+   */
+  readonly roles?: string[];
+
+  /**
+   * What the password looks like.
+   *
+   * @default - 32 letters and digits
+   */
+  readonly passwordRules?: PasswordRules;
+
+  /**
+   * How many connections a login may hold at once. Changing it issues no new credential.
+   *
+   * @default - no limit
+   */
+  readonly connectionLimit?: number;
+
+  /**
+   * The login's `search_path`. Changing it issues no new credential.
+   *
+   * @default - the server's
+   */
+  readonly searchPath?: string[];
+
+  /**
+   * Whether the user may create databases. Changing it issues no new credential.
+   *
+   * @default false
+   */
+  readonly createDatabase?: boolean;
+}
+
+export class PostgreSqlEngine implements IDbEngine {
+  constructor(private readonly options: PostgreSqlOptions) {}
+
+  public bind(scope: Construct, options: DbEngineBindOptions): DbEngineConfig {
+    const { Role } = binding<RoleModule>(scope, "postgresql", "role");
+    const { rotation, provider, dependsOn } = options;
+    const { roles, connectionLimit, searchPath, createDatabase } = this.options;
+    const name = this.check(scope, options);
+    // A rename is an update, and can fail unseen like a new password.
+    rotation.addTrigger("username", name);
+
+    const password = this.password(scope, name, options);
+    const stored = password.ephemeralVersion;
+    const login = {
+      login: true,
+      ...text({ connectionLimit, searchPath }),
+      ...(stored === undefined
+        ? { password: password.unsafeUnwrap() }
+        : { passwordWo: password.unsafeUnwrap(), passwordWoVersion: stored }),
+    };
+
+    // With overlap this role keeps the grants and the tables, and each generation logs in to act as it.
+    const role = new Role(scope, "Resource", {
+      provider,
+      dependsOn,
+      ...text({ name, roles, createDatabase }),
+      ...(rotation.overlaps ? {} : login),
+    });
+    if (roles === undefined) {
+      amend(role, { ignoreChanges: ["roles"] });
+    }
+    const common = {
+      engineName: "postgres",
+      defaultScheme: "postgresql",
+      defaultPort: 5432,
+      owner: role,
+      grantee: role.name,
+      // A rename changes the id, which the plan does not announce.
+      identity: hcl`element([${role.name}], length(${role.id}))`,
+    };
+    if (!rotation.overlaps) {
+      const triggers = { password: stored ?? hcl`sha256(${password.unsafeUnwrap()})` };
+      return { ...common, resource: role, username: role.name, password, triggers };
+    }
+
+    const generation: TerraformResource = new Role(scope, "Login", {
+      provider,
+      name: text(generationName(name, stored ?? rotation.version, MAX_NAME_BYTES)),
+      roles: [role.name],
+      assumeRole: role.name,
+      ...login,
+    });
+    // An update would rename the live login or change its password. Only a replacement may bring in new values.
+    amend(generation, { ignoreChanges: ["name", "password", "password_wo_version"] });
+    return {
+      ...common,
+      resource: generation,
+      namedPerGeneration: true,
+      username: generation.getStringAttribute("name"),
+      password: stored === undefined ? SecretValue.fromToken(generation.getStringAttribute("password")) : password,
+      triggers: stored === undefined ? undefined : { password: stored },
+    };
+  }
+
+  private password(scope: Construct, username: string, options: DbEngineBindOptions): SecretValue {
+    const { rotation, passwordStore, adopt } = options;
+    const rules = completeRules(scope, this.options.passwordRules);
+    const { length, minLower, minUpper, minDigits, minSpecial, specialCharacters } = rules;
+    const special = isToken(specialCharacters) ? hcl`(${specialCharacters} != "")` : specialCharacters !== "";
+    const overrideSpecial = text(specialCharacters) || undefined;
+    rotation.addTrigger("rules", [length, minLower, minUpper, minDigits, minSpecial, specialCharacters].join(" "));
+    useProvider(scope, "random");
+
+    if (passwordStore) {
+      rotation.addTrigger("store", "true");
+      const candidate = new EphemeralResource(scope, "Candidate", "random_password", {
+        length,
+        special,
+        override_special: overrideSpecial,
+        min_lower: minLower,
+        min_upper: minUpper,
+        min_numeric: minDigits,
+        min_special: minSpecial,
+      });
+      const store = new Construct(scope, "Store");
+      return passwordStore.bind(store, { rotation, username, candidate: candidate.attribute("result") });
+    }
+
+    const { Password } = binding<PasswordModule>(scope, "random", "password");
+    const { result } = new Password(scope, "Password", {
+      length,
+      special: special as boolean,
+      overrideSpecial,
+      minLower,
+      minUpper,
+      minNumeric: minDigits,
+      minSpecial,
+      keepers: { rotation: rotation.version },
+    });
+    const current = adopt?.currentPassword?.unsafeUnwrap();
+    return SecretValue.fromToken(current === undefined ? result : rotation.keepUntilNextRotation(current, result));
+  }
+
+  private check(scope: Construct, { username = "", adopt, rotation, passwordStore }: DbEngineBindOptions): string {
+    const allowed = "a name without control characters or outer spaces that is not public, none or pg_*";
+    requireMatch(scope, "username", username, /^(?!pg_|(public|none)$|\s)\P{Cc}+(?<!\s)$/u, allowed);
+    requireExactText(scope, "username", username);
+    if (Buffer.byteLength(withoutTokens(username, "")) > MAX_NAME_BYTES) {
+      throw inputError(scope, "username", `${shown(username)} is too long`, `use at most ${MAX_NAME_BYTES} bytes`);
+    }
+    const { roles = [], connectionLimit } = this.options;
+    if (!isToken(roles)) {
+      roles.forEach((role) => requireText(scope, "engine.roles", role, "the name of a role"));
+    }
+    requireInteger(scope, "engine.connectionLimit", connectionLimit, -1, 2 ** 31 - 1);
+
+    if (adopt?.currentPasswordReset !== undefined) {
+      throw inputError(scope, "adopt.currentPasswordReset", "only OVH users have one", "give currentPassword instead");
+    }
+    if (adopt?.currentPassword !== undefined) {
+      requireSecret(scope, "adopt.currentPassword", adopt.currentPassword);
+      if (rotation.overlaps || passwordStore) {
+        const problem = "overlap and passwordStore both start with a rotation, so the password cannot be kept";
+        throw inputError(
+          scope,
+          "adopt.currentPassword",
+          problem,
+          "remove it, or adopt first and switch the option on later",
+        );
+      }
+    }
+    return username;
+  }
+}

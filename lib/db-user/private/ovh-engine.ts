@@ -1,0 +1,157 @@
+/**
+ * OVH's database users. A change of `password_reset` resets the password, but before provider 0.38.0, and on the
+ * Prometheus resources in every release, the plan shows the password as unchanged:
+ * https://github.com/ovh/terraform-provider-ovh/issues/559
+ */
+import { TerraformResource, Token } from "cdktf";
+import { Construct } from "constructs";
+import { generationName } from "./generation";
+import { SecretValue } from "../../core";
+import { Body } from "../../core/private/amend";
+import { RawDataSource, RawResource } from "../../core/private/elements";
+import { hcl, text } from "../../core/private/hcl";
+import { inputError, requireMatch, requireText } from "../../core/private/input";
+import { DbEndpoint, DbEngineBindOptions, DbEngineConfig, IDbEngine } from "../engine";
+import { OvhUserOptions } from "../ovh-options";
+
+/** Short enough for every engine that OVH hosts. */
+const MAX_GENERATED_NAME = 32;
+
+/** The accounts that OVH creates with a cluster, and that the provider adopts but never deletes. */
+const BUILT_IN = ["admin", "avnadmin", "default"];
+
+/** What sets one OVH resource apart from the others. */
+export interface OvhKind {
+  /** The resource type without `ovh_cloud_project_database_`. */
+  readonly type: string;
+  /** OVH's name for the engine. */
+  readonly engine: string;
+  /** The name for the JSON document, if it differs. */
+  readonly engineName?: string;
+  /** The URI scheme, if it differs from the engine's name. */
+  readonly scheme?: string;
+  readonly uriParameters?: Record<string, string>;
+  /** The resource's own arguments, checked. */
+  readonly arguments?: (scope: Construct) => Body;
+  /** Set for the Prometheus resources, whose one user OVH names. */
+  readonly metrics?: (resource: TerraformResource) => DbEndpoint;
+}
+
+export class OvhEngine implements IDbEngine {
+  constructor(
+    private readonly options: OvhUserOptions,
+    private readonly kind: OvhKind,
+  ) {}
+
+  public bind(scope: Construct, options: DbEngineBindOptions): DbEngineConfig {
+    const { kind } = this;
+    const { rotation, adopt, provider, dependsOn } = options;
+    this.check(scope, options);
+
+    const current = adopt?.currentPasswordReset;
+    // Never empty after a rotation: some built-in accounts get a password only then.
+    const reset = current === undefined ? rotation.version : rotation.keepUntilNextRotation(current, rotation.version);
+    const resource = new RawResource(
+      scope,
+      "Resource",
+      `ovh_cloud_project_database_${kind.type}`,
+      text({
+        service_name: this.options.serviceName,
+        cluster_id: this.options.clusterId,
+        name: this.name(scope, options),
+        password_reset: rotation.overlaps ? undefined : reset,
+        ...kind.arguments?.(scope),
+      }),
+      { provider, dependsOn },
+    );
+
+    const name = resource.getStringAttribute(kind.metrics ? "username" : "name");
+    return {
+      resource,
+      // MongoDB's state holds name@admin, but the name alone logs in.
+      username: this.isMongoDbUser ? hcl`trimsuffix(${name}, "@admin")` : name,
+      password: SecretValue.fromToken(resource.getStringAttribute("password")),
+      triggers: rotation.overlaps ? undefined : { password_reset: reset },
+      namedPerGeneration: rotation.overlaps,
+      engineName: kind.engineName ?? kind.engine,
+      defaultScheme: kind.scheme ?? kind.engine,
+      uriParameters: kind.uriParameters,
+      endpoint: kind.metrics?.(resource) ?? (this.options.lookUpEndpoint ? this.lookUp(scope, options) : undefined),
+    };
+  }
+
+  private get isMongoDbUser(): boolean {
+    return this.kind.type === "mongodb_user";
+  }
+
+  private name(scope: Construct, { username, rotation }: DbEngineBindOptions): string | undefined {
+    if (this.kind.metrics) {
+      if (username !== undefined) {
+        throw inputError(scope, "username", "OVH names the Prometheus user itself", "remove username");
+      }
+      return undefined;
+    }
+    // The provider appends @admin even to a name that has it.
+    const name = (this.isMongoDbUser ? username?.replace(/@admin$/, "") : username) ?? "";
+    requireMatch(scope, "username", name, /^\w[\w.-]*$/, "letters, digits, _, . and -, starting with neither . nor -");
+    if (this.kind.engine === "grafana") {
+      requireMatch(scope, "username", name, /^avnadmin$/, "avnadmin, the only user that OVH's Grafana has");
+    }
+    if (!rotation.overlaps) {
+      return name;
+    }
+    if (BUILT_IN.includes(name)) {
+      throw inputError(
+        scope,
+        "strategy",
+        `${name} is a built-in account, which cannot be replaced`,
+        "rotate it in place",
+      );
+    }
+    return generationName(name, rotation.version, MAX_GENERATED_NAME);
+  }
+
+  private check(scope: Construct, { rotation, adopt, passwordStore }: DbEngineBindOptions): void {
+    const { serviceName, clusterId } = this.options;
+    requireText(scope, "engine.clusterId", clusterId, "the id of the database cluster");
+    if (serviceName !== undefined) {
+      requireText(scope, "engine.serviceName", serviceName, "the id of the Public Cloud project");
+    }
+    if (passwordStore) {
+      const problem = "OVH generates the password and its provider always saves it in state";
+      throw inputError(scope, "passwordStore", problem, "remove passwordStore, and encrypt the state");
+    }
+    if (rotation.overlaps && !this.isMongoDbUser) {
+      const problem = this.kind.metrics
+        ? "a cluster has one Prometheus user, so two cannot overlap"
+        : `overlap needs a new name for each generation, and on OVH's ${this.kind.engine} the grants, objects or ` +
+          "sessions that belong to the old name would not pass to it";
+      throw inputError(scope, "strategy", problem, "rotate in place; of OVH's engines only MongoDB offers overlap");
+    }
+    if (adopt?.currentPassword !== undefined) {
+      throw inputError(
+        scope,
+        "adopt.currentPassword",
+        "OVH takes no password",
+        "give address and currentPasswordReset",
+      );
+    }
+    if (adopt?.currentPasswordReset !== undefined && (adopt.importId !== undefined || rotation.overlaps)) {
+      const problem = rotation.overlaps ? "overlap starts with a new user" : "an import does not bring the password";
+      throw inputError(scope, "adopt.currentPasswordReset", problem, "remove it, and let the first apply rotate");
+    }
+  }
+
+  private lookUp(scope: Construct, { provider }: DbEngineBindOptions): DbEndpoint {
+    const { serviceName, clusterId } = this.options;
+    const { engine } = this.kind;
+    const body = text({ service_name: serviceName, engine, id: clusterId });
+    const cluster = new RawDataSource(scope, "Cluster", "ovh_cloud_project_database", body, { provider });
+    const own = hcl`[for e in ${cluster.getStringAttribute("endpoints")} : e if lower(e.component) == ${engine.toLowerCase()}][0]`;
+    return {
+      host: hcl`${own}.domain`,
+      port: Token.asNumber(hcl`${own}.port`),
+      scheme: hcl`coalesce(${own}.scheme, ${this.kind.scheme ?? engine})`,
+    };
+  }
+}

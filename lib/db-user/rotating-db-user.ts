@@ -1,0 +1,161 @@
+import { Construct } from "constructs";
+import { CredentialBase, IPasswordStore, ResourceOptions, Rotation, RotationProps, SecretValue } from "../core";
+import { DbEndpoint, DbEngineConfig, DbUserAdoption, IDbEngine } from "./engine";
+import { connectionUri } from "./private/uri";
+import { adopt } from "../core/private/adoption";
+import { metaArguments } from "../core/private/elements";
+import { hcl } from "../core/private/hcl";
+import { inputError, requireInteger, requireMatch } from "../core/private/input";
+
+/** The props of `RotatingDbUser`. */
+export interface RotatingDbUserProps extends RotationProps, ResourceOptions {
+  /** The kind of user, from `DbEngine`. */
+  readonly engine: IDbEngine;
+
+  /**
+   * The user's name; with overlap, the base of each generation's name. Changing it issues a new credential.
+   *
+   * @default - required, except by the Prometheus engines, where OVH chooses the name
+   */
+  readonly username?: string;
+
+  /**
+   * Where clients reach the database. Adds the fields `host`, `port` and `uri`.
+   *
+   * @default - the endpoint that the engine knows, if any
+   */
+  readonly endpoint?: DbEndpoint;
+
+  /**
+   * The database to connect to: the field `dbname`, and the path of the URI. Changing it issues no new credential.
+   *
+   * @default - none
+   */
+  readonly database?: string;
+
+  /**
+   * Query parameters for the URI, such as `{ sslmode: "require" }`. Changing them issues no new credential.
+   *
+   * @default - only those that the engine needs
+   */
+  readonly uriParameters?: Record<string, string>;
+
+  /**
+   * Keeps the password here and out of Terraform's state, plans and output. Needs Terraform or OpenTofu 1.11.
+   *
+   * Adding or removing it rotates the password once.
+   *
+   * @default - state holds the password
+   */
+  readonly passwordStore?: IPasswordStore;
+
+  /**
+   * A live user to take over.
+   *
+   * @default - a new user is created
+   */
+  readonly adopt?: DbUserAdoption;
+}
+
+/**
+ * A database user whose password rotates, and reaches every delivery, in one apply.
+ *
+ * Its fields are `username` and `password`; with an endpoint also `host`, `port` and `uri`; with a database, `dbname`.
+ */
+export class RotatingDbUser extends CredentialBase {
+  /** The name that logs in. With overlap, it changes on each rotation. */
+  public readonly username: string;
+
+  /** The live password. */
+  public readonly password: SecretValue;
+
+  /** The name to grant privileges to. On PostgreSQL it stays the same through rotations, also with overlap. */
+  public readonly grantee: string;
+
+  /** The endpoint's host, if there is one. */
+  public readonly host?: string;
+
+  /** The endpoint's port, if there is one. */
+  public readonly port?: number;
+
+  /** The connection URI, with name and password percent-encoded, if there is an endpoint. */
+  public readonly uri?: SecretValue;
+
+  private readonly engineName: string;
+
+  constructor(scope: Construct, id: string, props: RotatingDbUserProps) {
+    super(scope, id);
+    const rotation = new Rotation(this, "Rotation", props);
+    const user = this.bindEngine(props, rotation);
+    adopt(this, user.owner ?? user.resource, props.adopt);
+
+    const endpoint = props.endpoint ? this.checked(props.endpoint) : user.endpoint;
+    const scheme = endpoint?.scheme ?? user.defaultScheme ?? user.engineName;
+    this.engineName = user.engineName;
+    this.username = user.username;
+    this.grantee = user.grantee ?? user.username;
+    this.host = endpoint?.host;
+    this.port = endpoint && (endpoint.port ?? user.defaultPort);
+
+    const attributes = {
+      username: user.username,
+      host: this.host,
+      port: this.port === undefined ? undefined : hcl`${this.port}`,
+      dbname: props.database,
+    };
+    this.issue({
+      resource: user.resource,
+      rotation,
+      triggers: user.triggers,
+      identity: user.identity,
+      adopted: props.adopt !== undefined,
+      secrets: { password: user.password },
+      attributes: Object.fromEntries(
+        Object.entries(attributes).flatMap(([name, value]) => (value ? [[name, value]] : [])),
+      ),
+    });
+    this.password = this.fields.password;
+
+    if (endpoint) {
+      const { username, port } = this;
+      const parameters = { ...user.uriParameters, ...props.uriParameters };
+      this.uri = this.fields.uri = this.password._map((password) =>
+        connectionUri({ scheme, username, password, host: endpoint.host, port, database: props.database, parameters }),
+      );
+    }
+  }
+
+  /** The JSON object that RDS clients expect: `engine`, `username`, `password`, `host`, `port` and `dbname`. */
+  public get document(): Record<string, SecretValue> {
+    const fields = Object.entries(this.fields).filter(([name]) => name !== "uri");
+    return { engine: SecretValue.unsafePlainText(this.engineName), ...Object.fromEntries(fields) };
+  }
+
+  private bindEngine(props: RotatingDbUserProps, rotation: Rotation): DbEngineConfig {
+    if (typeof props.engine?.bind !== "function" || typeof props.engine === "function") {
+      throw inputError(this, "engine", "is not an engine", "pass one such as DbEngine.postgreSql()");
+    }
+    const { username, passwordStore } = props;
+    const options = { ...metaArguments(this, props), rotation, username, passwordStore, adopt: props.adopt };
+    const user = props.engine.bind(this, options);
+    if (rotation.overlaps && !user.namedPerGeneration) {
+      const problem = "this engine does not give each generation a name of its own, so two cannot exist at once";
+      throw inputError(this, "strategy", problem, "rotate in place");
+    }
+    if (passwordStore && user.password.ephemeralVersion === undefined) {
+      throw inputError(this, "passwordStore", "this engine keeps the password in state", "remove passwordStore");
+    }
+    return user;
+  }
+
+  private checked(endpoint: DbEndpoint): DbEndpoint {
+    const { host, port, scheme } = endpoint;
+    const allowed = "a host name or address alone, and give the port and the scheme in their own props";
+    requireMatch(this, "endpoint.host", host, /^([\w.-]+|[\da-f]*:[\da-f]*:[\da-f:.]*)$/i, allowed);
+    requireInteger(this, "endpoint.port", port, 1, 65535);
+    if (scheme !== undefined) {
+      requireMatch(this, "endpoint.scheme", scheme, /^[a-z][a-z\d+.-]*$/i, "a scheme without ://, such as mongodb+srv");
+    }
+    return endpoint;
+  }
+}
