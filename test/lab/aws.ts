@@ -1,0 +1,70 @@
+/** What a scenario sees of moto. */
+import { Proxy } from "./proxy";
+
+export const REGION = "us-east-1";
+
+const JSON_TARGETS: Record<string, string> = {
+  secretsmanager: "secretsmanager",
+  ssm: "AmazonSSM",
+  kms: "TrentService",
+};
+const QUERY_VERSIONS: Record<string, string> = { iam: "2010-05-08", rds: "2014-10-31", redshift: "2012-12-01" };
+
+export class Aws extends Proxy {
+  /** Calls Secrets Manager, SSM or KMS. */
+  async call(service: string, action: string, input: object = {}) {
+    const headers = {
+      "content-type": "application/x-amz-json-1.1",
+      "x-amz-target": `${JSON_TARGETS[service]}.${action}`,
+    };
+    return JSON.parse((await this.post(service, headers, JSON.stringify(input))) || "{}");
+  }
+
+  /** Calls IAM, RDS or Redshift, and returns a function that lists the text of the answer's elements of one name. */
+  async query(
+    service: string,
+    action: string,
+    input: Record<string, string> = {},
+  ): Promise<(element: string) => string[]> {
+    const body = new URLSearchParams({ Action: action, Version: QUERY_VERSIONS[service], ...input }).toString();
+    const xml = await this.post(service, { "content-type": "application/x-www-form-urlencoded" }, body);
+    return (element) =>
+      [...xml.matchAll(new RegExp(`<${element}>(.*?)</${element}>`, "gs"))].map((match) => match[1].trim());
+  }
+
+  /** The current value of a secret, parsed as JSON. */
+  async secret(id: string) {
+    return JSON.parse((await this.call("secretsmanager", "GetSecretValue", { SecretId: id })).SecretString);
+  }
+
+  async parameter(name: string): Promise<string> {
+    return (await this.call("ssm", "GetParameter", { Name: name, WithDecryption: true })).Parameter.Value;
+  }
+
+  /** The statements of all of a role's inline policies. */
+  async roleStatements(role: string) {
+    const statements = [];
+    for (const name of (await this.query("iam", "ListRolePolicies", { RoleName: role }))("member")) {
+      const [document] = (await this.query("iam", "GetRolePolicy", { RoleName: role, PolicyName: name }))(
+        "PolicyDocument",
+      );
+      statements.push(...JSON.parse(decodeURIComponent(document).replace(/&(quot|#34);/g, '"')).Statement);
+    }
+    return statements;
+  }
+
+  async accessKeys(user: string): Promise<string[]> {
+    return (await this.query("iam", "ListAccessKeys", { UserName: user }))("AccessKeyId");
+  }
+
+  private async post(service: string, headers: Record<string, string>, body: string): Promise<string> {
+    // moto finds the service in the credential scope, and checks no signature.
+    const authorization = `AWS4-HMAC-SHA256 Credential=lab/20260101/${REGION}/${service}/aws4_request, SignedHeaders=host, Signature=0`;
+    const response = await fetch(this.url, { method: "POST", headers: { ...headers, authorization }, body });
+    const text = await response.text();
+    if (!response.ok) {
+      throw new Error(`${service} answered ${response.status}: ${text}`);
+    }
+    return text;
+  }
+}

@@ -1,0 +1,125 @@
+/** Installs the lab's programs from conda-forge, builds the stand-in provider, and lays out the provider mirror. */
+import { execFileSync, spawnSync } from "child_process";
+import { createHash } from "crypto";
+import * as fs from "fs";
+import * as os from "os";
+import * as path from "path";
+
+export const TOOL_VERSIONS = { terraform: "1.15.5", opentofu: "1.11.5", "terraform-1.5": "1.5.7" };
+export type Tool = keyof typeof TOOL_VERSIONS;
+
+const REAL_PROVIDERS = {
+  "hashicorp/aws": "6.25.0",
+  "hashicorp/kubernetes": "2.38.0",
+  "hashicorp/random": "3.7.2",
+  "hashicorp/time": "0.13.1",
+  "cyrilgdn/postgresql": "1.26.0",
+};
+
+const STAND_IN_RELEASES = {
+  "ovh/ovh": ["0.37.0", "2.16.1", "2.19.0"],
+  "ibm-cloud/ibm": ["1.70.0", "2.5.0"],
+  "vmware/vcf": ["0.10.0", "0.18.1"],
+  "ciscodevnet/intersight": ["1.0.54", "1.0.58", "1.0.77"],
+};
+
+const PACKAGES = [
+  `terraform=${TOOL_VERSIONS.terraform}`,
+  `opentofu=${TOOL_VERSIONS.opentofu}`,
+  "moto=5.1.22",
+  "postgresql=18.6",
+  "etcd=3.4.16",
+  "kubernetes-server=1.34.3",
+  ...Object.entries(REAL_PROVIDERS).map(
+    ([source, version]) => `terraform-provider-${path.basename(source)}=${version}`,
+  ),
+];
+
+/** Outside the checkout, since the user that PostgreSQL runs as must be able to read it. */
+const HOME = process.env.LAB_HOME ?? path.join(os.tmpdir(), "cdktf-credential-lifecycle-lab");
+
+export interface Environment {
+  /** The folder of the servers' programs. */
+  bin: string;
+  tools: Record<Tool, string>;
+  /** The CLI configuration, which knows the mirror alone. */
+  cliConfig: string;
+  /** A folder that is removed when the lab stops. */
+  scratch: string;
+}
+
+export function prepareEnvironment(): Environment {
+  requireProgram(
+    "micromamba",
+    "--version",
+    "https://mamba.readthedocs.io/en/latest/installation/micromamba-installation.html",
+  );
+  requireProgram("go", "version", "https://go.dev/doc/install");
+  const main = condaEnvironment(PACKAGES);
+  const old = condaEnvironment([`terraform=${TOOL_VERSIONS["terraform-1.5"]}`]);
+  const tools = {
+    terraform: `${main}/bin/terraform`,
+    opentofu: `${main}/bin/tofu`,
+    "terraform-1.5": `${old}/bin/terraform`,
+  };
+  for (const [tool, version] of Object.entries(TOOL_VERSIONS)) {
+    const output = execFileSync(tools[tool as Tool], ["version", "-json"], { env: { CHECKPOINT_DISABLE: "1" } });
+    const found = JSON.parse(output.toString()).terraform_version;
+    if (!found.startsWith(version)) {
+      throw new Error(`The lab needs ${tool} ${version} but has ${found}. Remove ${HOME} and run again.`);
+    }
+  }
+
+  const scratch = fs.mkdtempSync(path.join(HOME, "run-"));
+  fs.chmodSync(scratch, 0o755);
+  const cliConfig = path.join(scratch, "cli.tfrc");
+  const mirror = buildMirror(main, scratch);
+  fs.writeFileSync(cliConfig, `provider_installation {\n  filesystem_mirror {\n    path = "${mirror}"\n  }\n}\n`);
+  return { bin: `${main}/bin`, tools, cliConfig, scratch };
+}
+
+function requireProgram(name: string, probe: string, instructions: string): void {
+  if (spawnSync(name, [probe]).status !== 0) {
+    throw new Error(`The lab needs ${name} on PATH. Install it and run again: ${instructions}`);
+  }
+}
+
+function condaEnvironment(packages: string[]): string {
+  const prefix = path.join(HOME, `env-${createHash("sha256").update(packages.join()).digest("hex").slice(0, 12)}`);
+  const complete = path.join(prefix, ".complete");
+  if (!fs.existsSync(complete)) {
+    fs.rmSync(prefix, { recursive: true, force: true });
+    const args = ["create", "--yes", "--quiet", "--prefix", prefix, "--override-channels", "--channel", "conda-forge"];
+    execFileSync("micromamba", [...args, ...packages], { stdio: "inherit" });
+    fs.writeFileSync(complete, "");
+  }
+  return prefix;
+}
+
+/** Hard links, as Terraform does not follow symbolic ones in a mirror. */
+function buildMirror(prefix: string, scratch: string): string {
+  const mirror = path.join(scratch, "mirror");
+  const plugins = path.join(prefix, "plugins/registry.terraform.io/hashicorp");
+  const [platform] = fs.readdirSync(path.join(plugins, "time", REAL_PROVIDERS["hashicorp/time"]));
+  const fileName = (source: string, version: string) => `terraform-provider-${path.basename(source)}_v${version}`;
+  const serve = (source: string, version: string, binary: string) => {
+    for (const host of ["registry.terraform.io", "registry.opentofu.org"]) {
+      const folder = path.join(mirror, host, source, version, platform);
+      fs.mkdirSync(folder, { recursive: true });
+      fs.linkSync(binary, path.join(folder, fileName(source, version)));
+    }
+  };
+
+  for (const [source, version] of Object.entries(REAL_PROVIDERS)) {
+    serve(source, version, path.join(plugins, path.basename(source), version, platform, fileName(source, version)));
+  }
+  // Built in one place, so that Go skips the link when nothing changed.
+  const built = path.join(HOME, "standin");
+  execFileSync("go", ["build", "-o", built, "."], { cwd: path.join(__dirname, "../standin"), stdio: "inherit" });
+  const standIn = path.join(scratch, "standin");
+  fs.copyFileSync(built, standIn);
+  for (const [source, versions] of Object.entries(STAND_IN_RELEASES)) {
+    versions.forEach((version) => serve(source, version, standIn));
+  }
+  return mirror;
+}

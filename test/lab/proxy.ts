@@ -1,0 +1,89 @@
+/** A loopback proxy in front of one of the lab's servers, which records requests and can refuse or hold chosen ones. */
+import { once } from "events";
+import * as http from "http";
+import * as https from "https";
+import { AddressInfo } from "net";
+import { buffer } from "stream/consumers";
+import { LOOPBACK } from "./servers";
+
+interface Fault {
+  pattern: RegExp;
+  times: number;
+  onMatch?: () => Promise<void>;
+}
+
+export class Proxy {
+  /** Each request so far, as `METHOD path x-amz-target body`. Faults match this text. */
+  readonly requests: string[] = [];
+  private faults: Fault[] = [];
+  private readonly server = http.createServer((request, response) => {
+    this.handle(request, response).catch(() => response.destroy());
+  });
+
+  /** A bearer token means that the server is kube-apiserver, with its self-signed certificate. */
+  constructor(private readonly upstream: { port: number; token?: string }) {}
+
+  get url(): string {
+    return `http://${LOOPBACK}:${(this.server.address() as AddressInfo).port}`;
+  }
+
+  async listen(): Promise<this> {
+    await once(this.server.listen(0, LOOPBACK).unref(), "listening");
+    return this;
+  }
+
+  close(): void {
+    this.server.close().closeAllConnections();
+  }
+
+  /** Refuses the next matching requests with 403, which no provider retries; after `onMatch`, if that is given. */
+  fail(pattern: RegExp, times = 1, onMatch?: () => Promise<void>): void {
+    this.faults.push({ pattern, times, onMatch });
+  }
+
+  /** Removes every fault, and returns the patterns of those that were not used up. */
+  heal(): RegExp[] {
+    return this.faults.splice(0).flatMap((fault) => (fault.times > 0 ? fault.pattern : []));
+  }
+
+  private async handle(request: http.IncomingMessage, response: http.ServerResponse): Promise<void> {
+    const body = await buffer(request);
+    const { method, url: path, headers } = request;
+    const line = `${method} ${path} ${headers["x-amz-target"] ?? ""} ${body}`;
+    this.requests.push(line);
+    const fault = this.faults.find(({ pattern, times }) => times > 0 && pattern.test(line));
+    if (fault) {
+      fault.times--;
+      await fault.onMatch?.();
+      const xml = headers["content-type"]?.includes("form-urlencoded");
+      response
+        .writeHead(403, { "content-type": xml ? "text/xml" : "application/json" })
+        .end(xml ? XML_ERROR : JSON_ERROR);
+      return;
+    }
+
+    const { port, token } = this.upstream;
+    const options = { host: LOOPBACK, port, method, path, headers };
+    const forwarded = token
+      ? https.request({
+          ...options,
+          headers: { ...headers, authorization: `Bearer ${token}` },
+          rejectUnauthorized: false,
+          servername: "",
+        })
+      : http.request({ ...options, agent: false });
+    const [answer] = await once(forwarded.end(body), "response");
+    answer.pipe(response.writeHead(answer.statusCode, answer.headers));
+  }
+}
+
+const MESSAGE = "refused by the lab";
+const XML_ERROR = `<ErrorResponse><Error><Code>AccessDenied</Code><Message>${MESSAGE}</Message></Error></ErrorResponse>`;
+const JSON_ERROR = JSON.stringify({
+  __type: "AccessDeniedException",
+  kind: "Status",
+  apiVersion: "v1",
+  status: "Failure",
+  code: 403,
+  message: MESSAGE,
+});

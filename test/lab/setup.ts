@@ -1,0 +1,1 @@
+export { startLab as default } from "./lab";

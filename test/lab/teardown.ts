@@ -1,0 +1,1 @@
+export { stopLab as default } from "./lab";

@@ -1,0 +1,273 @@
+/** One Terraform working directory in the lab: synthesize, apply, look at the servers, plan. */
+import { ChildProcess, spawn } from "child_process";
+import { createHash, randomBytes } from "crypto";
+import { once } from "events";
+import * as fs from "fs";
+import * as path from "path";
+import { setTimeout as sleep } from "timers/promises";
+import { App, TerraformStack } from "cdktf";
+import { Aws, REGION } from "./aws";
+import { Tool } from "./environment";
+import { Kubernetes } from "./kubernetes";
+import { lab } from "./lab";
+import { addMissingProviders } from "./providers";
+import { LOOPBACK } from "./servers";
+import { StandIn, Vendor } from "./stand-in";
+
+export interface Result {
+  ok: boolean;
+  stdout: string;
+  /** Standard output and error, with Terraform's line wrapping undone. */
+  output: string;
+}
+
+export class Workspace {
+  static async create(tool: Tool): Promise<Workspace> {
+    const { moto, kubernetes } = lab();
+    const workspace = new Workspace(tool, await new Aws(moto).listen(), await new Kubernetes(kubernetes).listen());
+    await workspace.kubernetes.createNamespace(workspace.id);
+    return workspace;
+  }
+
+  /** Unique, and valid in any name: the servers are shared. A Kubernetes namespace of this name exists. */
+  readonly id = `t${randomBytes(4).toString("hex")}`;
+  readonly dir = path.join(lab().scratch, this.id);
+  /** Further variables for each run, such as `TF_VAR_*`. */
+  readonly env: Record<string, string> = {};
+  /** Everything that Terraform printed so far. */
+  transcript = "";
+  private child?: ChildProcess;
+  private lastApply = 0;
+  private initialized?: string;
+
+  private constructor(
+    readonly tool: Tool,
+    readonly aws: Aws,
+    readonly kubernetes: Kubernetes,
+  ) {
+    fs.mkdirSync(path.join(this.dir, "standin"), { recursive: true });
+  }
+
+  close(): void {
+    this.child?.kill("SIGKILL");
+    this.aws.close();
+    this.kubernetes.close();
+  }
+
+  standIn(vendor: Vendor): StandIn {
+    return new StandIn(path.join(this.dir, "standin"), vendor);
+  }
+
+  /** Replaces the configuration with a new stack. The real providers are added as needed. */
+  synth<T>(build: (stack: TerraformStack) => T): T {
+    const app = new App({ outdir: path.join(this.dir, "cdktf.out"), stackTraces: false });
+    const stack = new TerraformStack(app, "Stack");
+    const built = build(stack);
+    addMissingProviders(stack);
+    app.synth();
+    this.configure(JSON.parse(fs.readFileSync(path.join(app.outdir, "stacks/Stack/cdk.tf.json"), "utf8")));
+    return built;
+  }
+
+  /** Replaces the configuration with this JSON. Providers stay declared, so that their resources can be destroyed. */
+  configure(config: ReturnType<typeof JSON.parse>): void {
+    const before = fs.existsSync(this.file("cdk.tf.json")) ? this.readJson("cdk.tf.json") : {};
+    const providers = { ...before.terraform?.required_providers, ...config.terraform?.required_providers };
+    const terraform = { ...config.terraform, backend: undefined, required_providers: providers };
+    const provider = before.provider || config.provider ? { ...before.provider, ...config.provider } : undefined;
+    fs.writeFileSync(this.file("cdk.tf.json"), JSON.stringify({ ...config, terraform, provider }, null, 1));
+  }
+
+  /** Runs any command; does not throw when it fails. */
+  async run(...args: string[]): Promise<Result> {
+    await this.init();
+    // The library tells runs apart by plantimestamp(), which counts whole seconds. Only a lab is that fast.
+    await sleep(Math.max(0, Math.ceil(this.lastApply / 1000) * 1000 + 5 - Date.now()));
+    const result = await this.exec(args);
+    this.lastApply = args[0] === "apply" ? Date.now() : this.lastApply;
+    return result;
+  }
+
+  tryApply(...args: string[]): Promise<Result> {
+    return this.run("apply", "-auto-approve", ...args);
+  }
+
+  async apply(...args: string[]): Promise<string> {
+    return this.succeeded(await this.tryApply(...args)).output;
+  }
+
+  /** Applies, requires a failure, and returns the output. */
+  async failedApply(...args: string[]): Promise<string> {
+    return this.failed(await this.tryApply(...args));
+  }
+
+  /** Plans, requires a failure, and returns the output. */
+  async failedPlan(...args: string[]): Promise<string> {
+    return this.failed(await this.run("plan", ...args));
+  }
+
+  /** Saves a plan as `saved.plan`, and returns its changes as `action address`, such as `replace a.b`. */
+  async plan(...args: string[]): Promise<string[]> {
+    const { stdout } = this.succeeded(await this.run("plan", "-json", "-out=saved.plan", ...args));
+    const messages = stdout
+      .trim()
+      .split("\n")
+      .map((line) => JSON.parse(line));
+    return messages
+      .filter(({ type }) => type === "planned_change")
+      .map(({ change }) => `${change.action} ${change.resource.addr}`);
+  }
+
+  /** `terraform show -json` of the last plan. */
+  async planJson() {
+    return JSON.parse(this.succeeded(await this.run("show", "-json", "saved.plan")).stdout);
+  }
+
+  async requireEmptyPlan(): Promise<void> {
+    const { ok, output } = await this.run("plan", "-detailed-exitcode");
+    if (!ok) {
+      throw new Error(`The plan is not empty:\n${output}`);
+    }
+  }
+
+  /** The promise: one apply, then an empty plan. */
+  async converge(...args: string[]): Promise<string> {
+    const output = await this.apply(...args);
+    await this.requireEmptyPlan();
+    return output;
+  }
+
+  async destroy(): Promise<void> {
+    await this.apply("-destroy");
+  }
+
+  /** Sends the running command the signal of Ctrl-C. */
+  interrupt(): void {
+    this.child?.kill("SIGINT");
+  }
+
+  state() {
+    return this.readJson("terraform.tfstate");
+  }
+
+  /** The addresses of the resources in state. */
+  addresses(): string[] {
+    const resources: { mode: string; type: string; name: string }[] = this.state().resources;
+    return resources.filter(({ mode }) => mode === "managed").map(({ type, name }) => `${type}.${name}`);
+  }
+
+  /** The value of a `TerraformOutput`. */
+  output(name: string) {
+    return this.state().outputs[name].value;
+  }
+
+  /** Moves every clock into the past. */
+  age(days: number): void {
+    const state = this.state();
+    for (const { type, instances } of state.resources) {
+      for (const { attributes } of type === "time_rotating" ? instances : []) {
+        attributes.rotation_rfc3339 = new Date(Date.parse(attributes.rotation_rfc3339) - days * 864e5)
+          .toISOString()
+          .replace(".000", "");
+      }
+    }
+    fs.writeFileSync(this.file("terraform.tfstate"), JSON.stringify(state));
+  }
+
+  file(name: string): string {
+    return path.join(this.dir, name);
+  }
+
+  private readJson(name: string) {
+    return JSON.parse(fs.readFileSync(this.file(name), "utf8"));
+  }
+
+  /** Initializes once for each set of providers in the whole run, since hashing the AWS provider takes seconds. */
+  private async init(): Promise<void> {
+    const config = this.readJson("cdk.tf.json");
+    const wanted = JSON.stringify([
+      this.tool,
+      Object.entries(config.terraform.required_providers).sort(),
+      config.module,
+    ]);
+    if (wanted === this.initialized) {
+      return;
+    }
+    const cache = path.join(lab().scratch, `init-${createHash("sha256").update(wanted).digest("hex").slice(0, 16)}`);
+    const products = [".terraform", ".terraform.lock.hcl"];
+    const copy = (from: string, to: string) =>
+      products
+        .filter((name) => fs.existsSync(path.join(from, name)))
+        .forEach((name) =>
+          fs.cpSync(path.join(from, name), path.join(to, name), { recursive: true, verbatimSymlinks: true }),
+        );
+    products.forEach((name) => fs.rmSync(this.file(name), { recursive: true, force: true }));
+
+    if (fs.existsSync(path.join(cache, "complete"))) {
+      copy(cache, this.dir);
+    } else {
+      this.succeeded(await this.exec(["init"]));
+      const lock = this.file(".terraform.lock.hcl");
+      if (fs.existsSync(lock)) {
+        // Without hashes, later commands do not hash the providers again.
+        fs.writeFileSync(lock, fs.readFileSync(lock, "utf8").replace(/hashes = \[[^\]]*\]/g, ""));
+      }
+      if (!fs.existsSync(cache) && fs.mkdirSync(cache, { recursive: true })) {
+        copy(this.dir, cache);
+        fs.writeFileSync(path.join(cache, "complete"), "");
+      }
+    }
+    this.initialized = wanted;
+  }
+
+  private async exec([command, ...args]: string[]): Promise<Result> {
+    const { tools, cliConfig, postgres } = lab();
+    // Nothing is inherited, so no run can find a real account.
+    const env = {
+      HOME: this.dir,
+      PATH: "/usr/bin:/bin",
+      CHECKPOINT_DISABLE: "1",
+      TF_CLI_CONFIG_FILE: cliConfig,
+      TF_IN_AUTOMATION: "1",
+      TF_INPUT: "0",
+      STANDIN_DIR: this.file("standin"),
+      AWS_ENDPOINT_URL: this.aws.url,
+      AWS_REGION: REGION,
+      AWS_ACCESS_KEY_ID: "lab",
+      AWS_SECRET_ACCESS_KEY: "lab",
+      AWS_EC2_METADATA_DISABLED: "true",
+      KUBE_HOST: this.kubernetes.url,
+      PGHOST: LOOPBACK,
+      PGPORT: `${postgres.port}`,
+      PGUSER: postgres.user,
+      PGPASSWORD: postgres.password,
+      PGSSLMODE: "disable",
+      // Short-lived processes: collecting garbage less often makes each run much cheaper.
+      GOGC: "400",
+      ...this.env,
+    };
+    const flags = command === "state" ? [] : ["-no-color"];
+    const child = (this.child = spawn(tools[this.tool], [command, ...flags, ...args], { cwd: this.dir, env }));
+    let [stdout, stderr] = ["", ""];
+    child.stdout.setEncoding("utf8").on("data", (chunk) => (stdout += chunk));
+    child.stderr.setEncoding("utf8").on("data", (chunk) => (stderr += chunk));
+    const [code] = await once(child, "close");
+    const output = stdout + stderr.replace(/(?<=\S)\n(?=\S)/g, " ");
+    this.transcript += command === "show" ? "" : output;
+    return { ok: code === 0, stdout, output };
+  }
+
+  private succeeded(result: Result): Result {
+    if (!result.ok) {
+      throw new Error(`${this.tool} failed:\n${result.output.slice(-8000)}`);
+    }
+    return result;
+  }
+
+  private failed(result: Result): string {
+    if (result.ok) {
+      throw new Error(`${this.tool} should have failed:\n${result.output.slice(-8000)}`);
+    }
+    return result.output;
+  }
+}
