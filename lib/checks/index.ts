@@ -1,1 +1,3 @@
-export {};
+export * from "./credential-assertions";
+export * from "./credential-checks";
+export * from "./finding";

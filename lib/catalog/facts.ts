@@ -1,0 +1,82 @@
+/** The kinds of fact that `types.ts` records, and the conventions that hold across providers. */
+
+/** A fault that some releases of a provider have. */
+export interface Fault {
+  /**
+   * The first release without it.
+   *
+   * @default - every release has it
+   */
+  readonly fixedIn?: string;
+}
+
+/** An attribute that a plan shows as it was, although the apply will change it. */
+export interface LateAttribute extends Fault {
+  readonly attribute: string;
+  /** The arguments whose change makes it so. */
+  readonly after: readonly string[];
+}
+
+/** What is known about one resource type. A list that is left out is empty. */
+export interface TypeFacts {
+  /**
+   * - `credential`: something that logs in.
+   * - `generator`: makes up a secret for other resources.
+   * - `holder`: keeps a copy of a secret.
+   * - `marker`: exists only in state, to pass a change on.
+   * - `clock`: expires.
+   */
+  readonly role?: "credential" | "generator" | "holder" | "marker" | "clock";
+  /** Secret attributes that the provider fills in. */
+  readonly issued?: readonly string[];
+  /** Secret arguments. */
+  readonly given?: readonly string[];
+  /** Arguments whose change is a rotation, besides `TRIGGER_ARGUMENTS`. */
+  readonly rotatedBy?: readonly string[];
+  /** Other arguments whose change replaces the resource, or otherwise costs it its secret. */
+  readonly replacedBy?: readonly string[];
+  /** Planned with its old value. */
+  readonly stale?: LateAttribute;
+  /** Planned as empty. */
+  readonly missing?: LateAttribute;
+  /** A map whose keys force a replacement even when they spell out these defaults. */
+  readonly defaults?: { readonly argument: string; readonly values: Readonly<Record<string, string>> };
+  /** An argument that does not do what its name says. */
+  readonly ineffective?: { readonly argument: string; readonly removedIn: string };
+  /** Secret arguments that the provider reads back wrongly. */
+  readonly unsettled?: Fault & { readonly paths: readonly string[] };
+  /** The construct of this library that cures the type's faults. */
+  readonly cure?: string;
+}
+
+/** Arguments that exist, on any type, only so that changing them renews the resource. */
+export const TRIGGER_ARGUMENTS: readonly string[] = ["keepers", "triggers", "triggers_replace", "rotate_when_changed"];
+
+/** Names that are taken to hold a secret on a type that the catalog does not list. */
+export const SECRET_NAME =
+  /(^|_)(password|passphrase|secret|token|api_?key|(secret|private|access)_key(_pem)?|secret_(string|data))$/;
+
+export function isWriteOnly(argument: string): boolean {
+  return argument.endsWith("_wo");
+}
+
+/** The names under which providers take the version of a write-only argument. */
+export function versionArguments(writeOnly: string): string[] {
+  return [`${writeOnly}_version`, `${writeOnly}_revision`];
+}
+
+export function isVersionArgument(argument: string): boolean {
+  return /_wo_(version|revision)$/.test(argument);
+}
+
+/** When a `time_rotating` with these arguments expires, in milliseconds, if it starts at `start`. NaN if unknown. */
+export function expiryOf(clock: Record<string, unknown>, start: number): number {
+  const units = ["years", "months", "days", "hours", "minutes"].map((unit) => Number(clock[`rotation_${unit}`] ?? 0));
+  const [years, months, days, hours, minutes] = units;
+  if (units.every((count) => count === 0)) {
+    return Date.parse(String(clock.rotation_rfc3339));
+  }
+  const date = new Date(start);
+  date.setUTCFullYear(date.getUTCFullYear() + years, date.getUTCMonth() + months, date.getUTCDate() + days);
+  return date.getTime() + (hours * 60 + minutes) * 60_000;
+}

@@ -1,0 +1,21 @@
+import { defaultSpelledOut, ineffectiveArgument, secretNeverSettles, writeOnlyWithoutVersion } from "./arguments";
+import { missingAtPlan, staleRead } from "./late-values";
+import { Rule } from "./rule";
+import { invalidReplaceTrigger, scheduleAlwaysFires, scheduleNeverFires } from "./schedules";
+import { ignoredSecret, secretExported, secretInOutput, sharedEphemeral } from "./secrets";
+
+export const RULES: readonly Rule[] = [
+  staleRead,
+  missingAtPlan,
+  scheduleNeverFires,
+  scheduleAlwaysFires,
+  invalidReplaceTrigger,
+  defaultSpelledOut,
+  ineffectiveArgument,
+  secretNeverSettles,
+  ignoredSecret,
+  writeOnlyWithoutVersion,
+  sharedEphemeral,
+  secretInOutput,
+  secretExported,
+];

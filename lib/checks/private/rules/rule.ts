@@ -1,0 +1,47 @@
+import { Fault } from "../../../catalog";
+import { FindingLevel } from "../../finding";
+import { Block, Configuration } from "../configuration";
+import { olderThan } from "../releases";
+
+export interface Violation {
+  readonly block: Block;
+  /** Another block that takes part. A waiver on either one counts. */
+  readonly other?: Block;
+  readonly problem: string;
+  readonly fix: string;
+  /** Set if the rule cannot be sure, which makes the finding a warning. */
+  readonly unsure?: boolean;
+}
+
+export interface Rule {
+  /** Users' waivers name it: never change it. */
+  readonly id: string;
+  readonly level: FindingLevel;
+  check(config: Configuration): Iterable<Violation>;
+}
+
+/** A violation that holds only on the releases with a fault: none if the constraint rules those out. */
+export function onAffectedRelease(config: Configuration, of: Block, fault: Fault, violation: Violation): Violation[] {
+  const { fixedIn } = fault;
+  if (fixedIn === undefined) {
+    return [violation];
+  }
+  const affected = olderThan(fixedIn, config.constraintOn(of));
+  if (affected === "none") {
+    return [];
+  }
+  const doubt = `, if the provider is older than ${fixedIn}, which its version constraint does not rule out`;
+  return [
+    {
+      ...violation,
+      problem: violation.problem + (affected === "some" ? doubt : ""),
+      fix: `require the provider at ">= ${fixedIn}", or ${violation.fix}`,
+      unsure: affected === "some",
+    },
+  ];
+}
+
+/** The fix that names the type's own construct, if it has one, before a general remedy. */
+export function cureOr(block: Block, remedy: string): string {
+  return block.facts.cure ? `use ${block.facts.cure}, or ${remedy}` : remedy;
+}

@@ -1,0 +1,105 @@
+/** Rules on when a rotation fires. */
+import { Rule } from "./rule";
+import { expiryOf, isVersionArgument, stringsIn, triggersOf } from "../../../catalog";
+import { FindingLevel } from "../../finding";
+import { Block, Configuration } from "../configuration";
+import { isLiteral } from "../expression";
+
+const USE_SCHEDULE = "use a RotationSchedule: its version as the value, or its replaceOnRotation()";
+const NEW_IN_EVERY_RUN = ["timestamp", "plantimestamp", "uuid"];
+
+function isBareTimeStatic(config: Configuration, block: Block): boolean {
+  return (
+    block.address.startsWith("time_static.") &&
+    stringsIn(block.body.triggers).length === 0 &&
+    isLiteral(block.body.rfc3339) &&
+    config.replaceTriggers(block).length === 0
+  );
+}
+
+/** The arguments by which a resource is meant to rotate. */
+function rotatingArguments({ facts, arguments: args }: Block): string[] {
+  const own = facts.ineffective ? [facts.ineffective.argument, "count", "for_each"] : [];
+  return [...triggersOf(facts), ...own, ...Object.keys(args).filter(isVersionArgument)];
+}
+
+export const scheduleNeverFires: Rule = {
+  id: "schedule-never-fires",
+  level: FindingLevel.ERROR,
+  *check(config) {
+    for (const block of config.all("resource")) {
+      const triggers = config.replaceTriggers(block).map(({ target }) => target);
+      for (const other of triggers.filter(({ facts }) => facts.role === "clock")) {
+        const problem =
+          `replace_triggered_by names ${other.address}, whose expiry is planned as a create, ` +
+          "which triggers nothing, so it never rotates by age";
+        yield { block, other, problem, fix: USE_SCHEDULE };
+      }
+      for (const argument of ["replace_triggered_by", ...rotatingArguments(block)]) {
+        const references = config.referencesIn(block.body[argument]).map(({ target }) => target);
+        const sources = argument === "replace_triggered_by" ? triggers : references;
+        // Beside a source that does change, or as the base of a time_offset, a fixed time is no schedule.
+        const isAlone = sources.every((source) => source.kind !== "resource" || isBareTimeStatic(config, source));
+        const other = sources.find((source) => isBareTimeStatic(config, source));
+        if (other && isAlone && argument !== "base_rfc3339") {
+          const problem = `${argument} depends on ${other.address}, which has no triggers and so never changes`;
+          yield { block, other, problem, fix: USE_SCHEDULE };
+        }
+      }
+    }
+  },
+};
+
+export const scheduleAlwaysFires: Rule = {
+  id: "schedule-always-fires",
+  level: FindingLevel.ERROR,
+  *check(config) {
+    for (const block of config.all("resource")) {
+      const { role } = block.facts;
+      const argument = ["rotation_rfc3339", "rfc3339"].find((name) => config.valuesAt(block, name).length > 0);
+      if (role === "clock" && argument) {
+        const names = Object.keys(block.arguments);
+        const clock = Object.fromEntries(names.map((name) => [name, config.valuesAt(block, name)[0]]));
+        const isFixed = isLiteral(clock[argument]);
+        const expiry = isFixed ? expiryOf(clock, Date.parse(String(clock.rfc3339))) : NaN;
+        if (!Number.isNaN(expiry)) {
+          const unsure = expiry > Date.now();
+          const when = `${unsure ? "will be" : "is"} expired from ${new Date(expiry).toISOString().slice(0, 10)} on`;
+          const problem = `${argument} is a fixed date, so each new clock ${when}, and fires in every apply`;
+          yield { block, problem, fix: `remove ${argument} and give a period, or use a RotationSchedule`, unsure };
+        }
+      }
+      // A marker that changes in every run is a common way to run a provisioner, and no schedule.
+      for (const name of role && role !== "marker" ? rotatingArguments(block) : []) {
+        const calls = config.expressionsIn(block.body[name]).flatMap((expression) => expression.calls);
+        const call = calls.find((called) => NEW_IN_EVERY_RUN.includes(called));
+        if (call && !config.ignores(block, name) && !calls.some((called) => /^(formatdate|timecmp|substr)$/.test(called))) {
+          yield { block, problem: `${name} calls ${call}(), so every apply rotates it`, fix: USE_SCHEDULE };
+        }
+      }
+    }
+  },
+};
+
+export const invalidReplaceTrigger: Rule = {
+  id: "invalid-replace-trigger",
+  level: FindingLevel.ERROR,
+  *check(config) {
+    for (const block of config.all("resource")) {
+      const entries = stringsIn(config.lifecycle(block, "replace_triggered_by"));
+      if (entries.some((entry) => entry.trimStart().startsWith("${"))) {
+        yield {
+          block,
+          problem: "cdktf wraps an entry of replaceTriggeredBy in ${}, which Terraform rejects at init",
+          fix: 'use ReplaceOnChange, or give the address as plain text, as in "terraform_data.name"',
+        };
+      } else if (entries.some((entry) => /^(var|local|data|module|ephemeral)\./.test(entry))) {
+        yield {
+          block,
+          problem: "an entry of replaceTriggeredBy is not a managed resource, which Terraform rejects at init",
+          fix: "use ReplaceOnChange, which takes any value",
+        };
+      }
+    }
+  },
+};

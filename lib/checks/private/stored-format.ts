@@ -1,0 +1,102 @@
+/** Lists what users' state depends on, and compares two such lists. */
+import { TerraformResource } from "cdktf";
+import { IConstruct } from "constructs";
+import { Block, Configuration } from "./configuration";
+import { isLiteral, scan } from "./expression";
+import { closure, driversOf, renewingArguments, secretArguments, sha256 } from "./wiring";
+import { isObject, isWriteOnly, stringsIn, valuesAt } from "../../catalog";
+import type { StoredResource } from "../credential-assertions";
+
+const REPLACE_TRIGGER = "replace_triggered_by.";
+
+/** The resource that a construct is, or that it exposes as its own. */
+export function resourceOf(construct: IConstruct): TerraformResource | undefined {
+  return [construct, (construct as { resource?: unknown }).resource].find(TerraformResource.isTerraformResource);
+}
+
+function sorted<T>(entries: Iterable<[string, T]>): [string, T][] {
+  return [...entries].sort(([a], [b]) => (a < b ? -1 : 1));
+}
+
+function triggersOf(config: Configuration, block: Block): Record<string, string> {
+  const triggers = new Map<string, string>();
+  const hidden = (text: string): string => `sha256:${sha256(text)}`;
+  const add = (path: string, value: unknown, isSecret: boolean): void => {
+    if (typeof value === "object" && value !== null) {
+      Object.entries(value).forEach(([key, item]) => add(`${path}.${key}`, item, isSecret));
+    } else if (value !== null && value !== undefined && !triggers.has(path)) {
+      const text = String(value);
+      const mayHoldSecret = isSecret ? isLiteral(text) || !/^\$\{[^"]*\}$/.test(text) : text.includes('sensitive("');
+      triggers.set(path, mayHoldSecret ? hidden(text) : text);
+      for (const { steps } of scan(text).traversals.filter((traversal) => traversal.steps[0] === "local")) {
+        // Only the part of the local that is read.
+        const names = steps.slice(1).map((step) => step.replace(/^\["?|"?\]$/g, ""));
+        let [part, used] = [config.locals.get(names[0]), 1];
+        for (; isObject(part) && Object.hasOwn(part, names[used]); used++) {
+          part = part[names[used]];
+        }
+        add(`local.${names.slice(0, used).join(".")}`, part, isSecret);
+      }
+    }
+  };
+
+  // A holder's content is a copy: changing it renews no credential.
+  const secrets = secretArguments(block);
+  const paths = renewingArguments(block).filter((path) => block.facts.role !== "holder" || !secrets.includes(path));
+  for (const path of [...paths, "count", "for_each"]) {
+    if (!isWriteOnly(path) && !config.ignores(block, path)) {
+      const values = config.valuesAt(block, path);
+      add(path, values.length === 1 ? values[0] : values, secrets.includes(path));
+    }
+  }
+  // Within an argument that counts, a part may be ignored.
+  [...triggers.keys()]
+    .filter((path) => config.ignores(block, path.replace(/\.\d+(?=\.|$)/g, "")))
+    .forEach((path) => triggers.delete(path));
+  stringsIn(config.lifecycle(block, "replace_triggered_by")).forEach((entry, i) =>
+    triggers.set(REPLACE_TRIGGER + i, entry),
+  );
+  return Object.fromEntries(sorted(triggers));
+}
+
+export function storedFormat(config: Configuration, scope: IConstruct): StoredResource[] {
+  const inside = new Set(scope.node.findAll());
+  const issuers = new Set<unknown>([...inside].filter((construct) => "deliverTo" in construct).map(resourceOf));
+  const own = config.all("resource").filter(({ construct }) => inside.has(construct));
+  const credentials = closure(
+    own.filter(({ facts, construct }) => /credential|generator/.test(`${facts.role}`) || issuers.has(construct)),
+    (block) => driversOf(config, block).filter(({ kind, facts }) => kind === "resource" && facts.role),
+  );
+  return sorted([...new Set([...own, ...credentials])].map((block) => [block.address, block])).map(
+    ([address, block]) => ({ address, credential: credentials.has(block), triggers: triggersOf(config, block) }),
+  );
+}
+
+/** One line for each way in which the configuration would cost a credential of `before` its secret. */
+export function differences(before: StoredResource[], config: Configuration): string[] {
+  const moves = new Map(valuesAt(config.json, "moved").filter(isObject).map(({ from, to }) => [`${from}`, `${to}`]));
+  const moved = (address: string): string => {
+    const seen = new Set([address]);
+    seen.forEach((from) => seen.add(moves.get(from) ?? from));
+    return [...seen].at(-1) ?? address;
+  };
+  const shown = (value?: string): string => (value === undefined ? "not set" : JSON.stringify(value));
+
+  return before
+    .filter(({ credential }) => credential)
+    .flatMap(({ address, triggers: old }) => {
+      const block = config.blocks.get(moved(address));
+      if (!block) {
+        return [`${address} is gone, so it would be destroyed; restore its construct id, or add a moved block`];
+      }
+      const now = triggersOf(config, block);
+      return [...new Set([...Object.keys(old), ...Object.keys(now)])].flatMap((path) => {
+        const was = old[path]?.replace(/(?<![\w.-])[\w-]+\.[\w-]+/g, moved);
+        // A replace trigger that is new does not fire, and an ignored argument changes nothing.
+        const isKept = path.startsWith(REPLACE_TRIGGER)
+          ? was === undefined || Object.values(now).includes(was)
+          : was === now[path] || config.ignores(block, path);
+        return isKept ? [] : [`${block.address}: ${path} was ${shown(old[path])} and is ${shown(now[path])}`];
+      });
+    });
+}

@@ -1,0 +1,60 @@
+/** How a change travels from one block to another. */
+import { createHash } from "crypto";
+import { Block, Configuration } from "./configuration";
+import { isLiteral } from "./expression";
+import { isVersionArgument, SECRET_NAME, secretsOf, stringsIn, triggersOf } from "../../catalog";
+
+export function sha256(text: string): string {
+  return createHash("sha256").update(text).digest("hex");
+}
+
+/** Whether `watcher` is made from a part of `value`: it reads the same thing, or holds the same text or its digest. */
+export function follows(config: Configuration, watcher: unknown, value: unknown): boolean {
+  const watched = config.referencesIn(watcher);
+  if (config.referencesIn(value).some((a) => watched.some((b) => a.target === b.target && a.path === b.path))) {
+    return true;
+  }
+  const texts = stringsIn(watcher);
+  const literals = typeof value === "number" || typeof value === "boolean" ? [`${value}`] : stringsIn(value);
+  return literals.some((literal) => {
+    const forms = isLiteral(literal) ? [JSON.stringify(literal), sha256(literal)] : [literal.slice(2, -1)];
+    return literal !== "" && texts.some((text) => text === literal || forms.some((form) => text.includes(form)));
+  });
+}
+
+/** The paths of a block's secret arguments: from the catalog, or else by their names. */
+export function secretArguments(block: Block): readonly string[] {
+  return secretsOf(block.facts).length > 0
+    ? (block.facts.given ?? [])
+    : Object.keys(block.arguments).filter((name) => SECRET_NAME.test(name.replace(/_wo$/, "")));
+}
+
+/** The arguments whose change renews a block or its secret. */
+export function renewingArguments(block: Block): string[] {
+  const versions = Object.keys(block.arguments).filter(isVersionArgument);
+  return [...triggersOf(block.facts), ...(block.facts.replacedBy ?? []), ...secretArguments(block), ...versions];
+}
+
+/** Arguments that describe a resource, and renew nothing on any type. */
+const DESCRIPTIVE = ["tags", "labels", "annotations", "description"];
+
+/** The blocks whose renewal renews this one. On a type that is not in the catalog, any argument may. */
+export function driversOf(config: Configuration, block: Block): Block[] {
+  const paths = block.facts.role
+    ? renewingArguments(block)
+    : Object.keys(block.arguments).filter((name) => !DESCRIPTIVE.includes(name));
+  // The value of a write-only argument is in no diff: only its version counts.
+  const live = paths.filter((path) => !path.endsWith("_wo") && !config.ignores(block, path));
+  return [
+    ...config.referencesIn(live.map((path) => config.valuesAt(block, path))),
+    // An expired clock is planned as a create, which replace_triggered_by ignores.
+    ...config.replaceTriggers(block).filter(({ target }) => target.facts.role !== "clock"),
+  ].map(({ target }) => target);
+}
+
+/** The blocks, and all that `next` leads to from them. */
+export function closure(blocks: Iterable<Block>, next: (block: Block) => Block[]): Set<Block> {
+  const reached = new Set(blocks);
+  reached.forEach((block) => next(block).forEach((other) => reached.add(other)));
+  return reached;
+}
