@@ -1,0 +1,48 @@
+/**
+ * Puts all VCF writes of a stack in one line: SDDC Manager runs one password operation at a time, and the provider
+ * neither waits nor retries.
+ *
+ * The line goes by construct path, and a write that refers to another goes after it. It cannot go by the order of
+ * construction: Terraform merges old and new dependencies, so two writes that swap places and are replaced form a cycle.
+ */
+import { TerraformResource, TerraformStack } from "cdktf";
+import { IConstruct } from "constructs";
+import { inDependencyOrder } from "./dependency-order";
+import { amend } from "../../core/private/amend";
+import { Marker } from "../../core/private/stamp";
+import { beforeSynth, perStack } from "../../core/private/synth";
+
+function byPath(resources: TerraformResource[]): TerraformResource[] {
+  const paths = new Map(resources.map((resource) => [resource.node.path.replaceAll("/", "\0"), resource]));
+  return [...paths].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, resource]) => resource);
+}
+
+class Queue {
+  private readonly head: Marker;
+  private readonly passwords: TerraformResource[] = [];
+  private readonly policies: TerraformResource[] = [];
+
+  constructor(stack: TerraformStack) {
+    this.head = new Marker(stack, "CredentialLifecycle-vcf", {});
+    beforeSynth(this.head, () => {
+      // Policies go last. Removing one switches it off, so it must not inherit create_before_destroy, which Terraform
+      // hands from the consumer of a password to everything before that in the line.
+      const line = inDependencyOrder(stack, [...byPath(this.passwords), ...byPath(this.policies)]);
+      line.forEach((resource, i) => amend(resource, { dependsOn: [line[i - 1] ?? this.head] }));
+    });
+  }
+
+  addPasswordWrite(resource: TerraformResource): void {
+    this.passwords.push(resource);
+  }
+
+  addPolicy(resource: TerraformResource): void {
+    this.policies.push(resource);
+    // Nothing orders the removal of a policy against a new resource, except something that both depend on and that
+    // is replaced in between.
+    this.head.addTrigger(resource.friendlyUniqueId, true);
+  }
+}
+
+/** The line of the stack that `scope` is in. */
+export const queueOf: (scope: IConstruct) => Queue = perStack((stack) => new Queue(stack));

@@ -1,0 +1,57 @@
+import { Construct } from "constructs";
+import { Account, identityOf } from "./accounts";
+import { adoptByAddress, digestOf, passwordWrite } from "./password-write";
+import { Adoption, CredentialBase, ReplaceOnChange, ResourceOptions, Rotation, SecretValue } from "../../core";
+import { address, amend } from "../../core/private/amend";
+import { hcl } from "../../core/private/hcl";
+import { Marker } from "../../core/private/stamp";
+import { IVcfCredential } from "../account";
+
+export interface RotatedAccountProps extends ResourceOptions {
+  readonly account: Account;
+  readonly rotation: Rotation;
+  readonly trigger?: string;
+  readonly adopt?: Adoption;
+}
+
+/** One account of a `VcfRotation`. It has a resource of its own, so that no change to another account rotates it. */
+export class RotatedAccount extends CredentialBase implements IVcfCredential {
+  public readonly username: string;
+  public readonly password: SecretValue;
+
+  constructor(scope: Construct, id: string, props: RotatedAccountProps) {
+    super(scope, id);
+    const { account } = props;
+    const resource = passwordWrite(this, "Resource", props);
+    adoptByAddress(this, resource, props.adopt);
+    amend(resource, {
+      postcondition: {
+        condition: hcl`([self.credentials[0].credential_type, self.credentials[0].user_name] == ${[account.credentialType, account.username]})`,
+        message: `${this.node.path} holds the password of another account. Run: terraform apply -replace=${address(resource)}`,
+      },
+    });
+
+    // The resource's id is a hash of its arguments, the same after every rotation.
+    const identity = resource.getStringAttribute("last_rotate_time");
+    const triggers = {
+      account: hcl`jsonencode(${identityOf(account)})`,
+      rotation: props.rotation.version,
+      manual: props.trigger ?? "",
+    };
+    const receipt = new ReplaceOnChange(this, "Replace", { resource, triggers }).node.findChild("Receipt") as Marker;
+    receipt.addTrigger("resource", identity);
+
+    const password = hcl`${resource.getStringAttribute("credentials")}[0].password`;
+    const applied = this.issue({
+      resource,
+      identity,
+      triggers: { password: digestOf(password) },
+      secrets: { password: SecretValue.fromToken(password) },
+      attributes: { host: account.resourceName, username: account.username },
+    });
+    // A consumer's create_before_destroy spreads to the resource, and the receipt must then outlive a failure with it.
+    amend(applied.resource, { dependsOn: [receipt] });
+    this.username = account.username;
+    this.password = this.fields.password;
+  }
+}
