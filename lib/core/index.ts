@@ -1,7 +1,9 @@
 export * from "./after-apply";
 export * from "./aws-types";
+export * from "./blanked-secret";
 export * from "./credential";
 export * from "./duration";
+export * from "./on-change";
 export * from "./password-store";
 export * from "./replace-on-change";
 export * from "./resource-options";
@@ -9,3 +11,4 @@ export * from "./rotation";
 export * from "./rotation-schedule";
 export * from "./rotation-strategy";
 export * from "./secret-value";
+export * from "./stable-argument";

@@ -28,12 +28,20 @@ export interface ReplaceOnChangeProps {
  * (`-target`) or fails to create its successor (`create_before_destroy`), Terraform forgets the replacement for good.
  */
 export class ReplaceOnChange extends Construct {
+  /**
+   * The `terraform_data` whose replacement replaces the resource.
+   *
+   * @internal
+   */
+  public readonly _trigger: TerraformResource;
+
   constructor(scope: Construct, id: string, props: ReplaceOnChangeProps) {
     super(scope, id);
     const { resource } = props;
     requireSingleResource(this, "resource", resource);
 
     const trigger = new Marker(this, "Trigger", props.triggers);
+    this._trigger = trigger;
     amend(resource, { replaceTriggeredBy: [trigger] });
 
     // Remembers which trigger the resource was created under.
