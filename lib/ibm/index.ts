@@ -1,1 +1,3 @@
-export {};
+export * from "./ibm-provider";
+export * from "./service-credential-props";
+export * from "./stable-service-credential";
