@@ -1,1 +1,3 @@
-export {};
+export * from "./drive-keys";
+export * from "./drive-security-policy";
+export * from "./intersight-provider";

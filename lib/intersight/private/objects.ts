@@ -1,0 +1,33 @@
+/** The provider's nested objects are attributes, not blocks: in JSON each is a list whose objects carry every key. */
+import { Body } from "../../core/private/amend";
+import { hcl, isToken, text } from "../../core/private/hcl";
+
+/** A list of one object. Null stands for the provider's default. */
+export function managedObject(fields: Body): Body[] {
+  const given = Object.entries(fields).map(([key, value]) => [key, value ?? null]);
+  return [{ additional_properties: null, class_id: null, object_type: null, ...Object.fromEntries(given) }];
+}
+
+export function organization(moid: string): Body[] {
+  return managedObject({ object_type: "organization.Organization", moid: text(moid), selector: null });
+}
+
+/** The keys of every release up to 1.0.77. Terraform drops those that the installed one lacks. */
+const UNSET_TAG = {
+  additional_properties: null,
+  ancestor_definitions: null,
+  definition: null,
+  propagated: null,
+  sys_tag: null,
+  type: null,
+};
+
+/** Sorted by key, as Terraform sorts a map, so that the order in which they are written changes nothing. */
+export function tags(map: Record<string, string>): unknown {
+  if (isToken(map)) {
+    return hcl`[for k, v in merge({}, ${map}) : merge(${UNSET_TAG}, {key = k, value = v})]`;
+  }
+  return Object.keys(map)
+    .sort()
+    .map((key) => ({ ...UNSET_TAG, ...text({ key, value: map[key] }) }));
+}
