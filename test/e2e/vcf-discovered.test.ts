@@ -32,8 +32,8 @@ scenario(
     vcf.synth((stack) => {
       const schedule = new RotationSchedule(stack, "Quarterly", { every: Duration.days(90) });
       const filters = { resourceType: "VCENTER", accountType: "user", username: "root" };
-      const all = new VcfDiscoveredRotation(stack, "All", { ...filters, schedule, maxAccounts: 4 });
-      new VcfRotation(stack, "Named", { accounts: [vcenter("named")] });
+      const all = new VcfDiscoveredRotation(stack, "All", { ...filters, schedule });
+      new VcfRotation(stack, "Named", { accounts: [vcenter("named")], schedule });
       expose(stack, all);
       new TerraformOutput(stack, "b", { value: all.passwordOf("b", "root").unsafeUnwrap(), sensitive: true });
     });
@@ -43,7 +43,7 @@ scenario(
     ws.age(91);
     await ws.plan();
     await ws.converge("saved.plan");
-    expect(vcf.newWrites()).toEqual(rotated("a", "b"));
+    expect(vcf.newWrites()).toEqual(rotated("a", "b", "named"));
     expectLive(ws, vcf, "a", "b");
     expect(ws.output("b")).toBe(vcf.held("b").password);
 

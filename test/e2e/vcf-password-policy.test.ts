@@ -95,7 +95,7 @@ scenario(
     expect(await ws.failedPlan()).toContain("has none or several");
     policies("On", 30);
     await ws.converge();
-    expect(vcf.newWrites()).toEqual(["rotate a", "update c", "policy a", "policy b"]);
+    expect(vcf.newWrites()).toEqual(["update c", "rotate a", "policy b", "policy a"]);
     expect(days()).toEqual([30, 0]);
     expect(Date.parse(ws.output("next"))).toBeGreaterThan(Date.now());
 

@@ -9,8 +9,12 @@ import { TerraformResource, TerraformStack } from "cdktf";
 import { IConstruct } from "constructs";
 import { inDependencyOrder } from "./dependency-order";
 import { amend } from "../../core/private/amend";
+import { hcl } from "../../core/private/hcl";
 import { Marker } from "../../core/private/stamp";
 import { beforeSynth, perStack } from "../../core/private/synth";
+
+/** How many writes stand between two links. */
+const STRETCH = 16;
 
 function byPath(resources: TerraformResource[]): TerraformResource[] {
   const paths = new Map(resources.map((resource) => [resource.node.path.replaceAll("/", "\0"), resource]));
@@ -28,7 +32,7 @@ class Queue {
       // Policies go last. Removing one switches it off, so it must not inherit create_before_destroy, which Terraform
       // hands from the consumer of a password to everything before that in the line.
       const line = inDependencyOrder(stack, [...byPath(this.passwords), ...byPath(this.policies)]);
-      line.forEach((resource, i) => amend(resource, { dependsOn: [line[i - 1] ?? this.head] }));
+      this.chain(line);
     });
   }
 
@@ -41,6 +45,24 @@ class Queue {
     // Nothing orders the removal of a policy against a new resource, except something that both depend on and that
     // is replaced in between.
     this.head.addTrigger(resource.friendlyUniqueId, true);
+  }
+
+  /**
+   * Terraform 1.5 loses the order across a resource that has nothing to apply, unless that has a condition. So each
+   * write names all before it, back to a link that has one; the links keep the lists short.
+   */
+  private chain(line: TerraformResource[]): void {
+    let before: TerraformResource[] = [this.head];
+    line.forEach((resource, i) => {
+      if (i > 0 && i % STRETCH === 0) {
+        const link = new Marker(this.head, `Link${i / STRETCH}`, {});
+        const postcondition = { condition: hcl`(self.id != "")`, message: "A link between VCF writes has no id." };
+        amend(link, { dependsOn: before, postcondition });
+        before = [link];
+      }
+      amend(resource, { dependsOn: before });
+      before = [...before, resource];
+    });
   }
 }
 

@@ -63,12 +63,19 @@ test("all writes form one line, with policies last unless something waits for on
     const awaited = policy(stack, on("awaited"), "B");
     const rotation = rotate(stack, on("b"), on("a"));
     const given = give(stack, { dependsOn: [awaited.resource] });
-    const slots = discover(stack, { maxAccounts: 11 }).resources;
+    const slots = discover(stack, { maxAccounts: 3 }).resources;
     return [...slots, ...[awaited, given, ...rotation.accounts, last].map(({ resource }) => resource)];
   });
   const [first, ...rest] = built.map((resource) => bodyOf(resource).depends_on.at(-1));
   expect(first).toBe("terraform_data.CredentialLifecycle-vcf");
   expect(rest).toEqual(built.slice(0, -1).map(address));
+});
+
+test("a long line is cut by links, so that no list of dependencies grows with it", () => {
+  const { built, bodyOf, all } = synth((stack) => discover(stack, { maxAccounts: 40 }).resources);
+  expect(Math.max(...built.map((resource) => bodyOf(resource).depends_on.length))).toBe(16);
+  expect(bodyOf(built[16]).depends_on).toEqual([expect.stringContaining("Link1")]);
+  expect(all("terraform_data").filter((body) => body.depends_on?.includes(address(built[15])))).toHaveLength(1);
 });
 
 test("the provider's alias reaches resources and lookups, and separates accounts of the same name", () => {
