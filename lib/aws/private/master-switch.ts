@@ -1,0 +1,145 @@
+/** The switch and the password as a database's configuration has them at synth, after every setter and override. */
+import { Lazy, TerraformLocal, TerraformResource } from "cdktf";
+import { Construct } from "constructs";
+import { DatabaseKind } from "./database-kinds";
+import { SecretValue } from "../../core";
+import { amend, Body, editBody } from "../../core/private/amend";
+import { revisionOf } from "../../core/private/aws";
+import { code, hcl } from "../../core/private/hcl";
+import { inputError, shown } from "../../core/private/input";
+import { splitTemplate } from "../../core/private/literal";
+import { beforeSynth, peek } from "../../core/private/synth";
+
+/** Stands for an argument that only Terraform can resolve. */
+const DYNAMIC = Symbol();
+
+export class MasterSwitch {
+  /** An expression for whether the configuration hands the password to AWS. */
+  readonly managed: string;
+  private readonly written: () => Body;
+
+  constructor(
+    private readonly scope: Construct,
+    private readonly database: TerraformResource,
+    private readonly kind: DatabaseKind,
+    private readonly known?: SecretValue,
+  ) {
+    const render = database.toTerraform.bind(database);
+    this.written = () => render().resource[database.terraformResourceType][database.friendlyUniqueId];
+    this.managed = hcl`(tobool(${this.argument(kind.flag)}) == true)`;
+    this.guard();
+    this.wire();
+  }
+
+  /** A token for an argument as its author wrote it; undefined if there is none. */
+  argument(name: string | undefined): unknown {
+    return Lazy.anyValue({ produce: () => name && this.written()[name] });
+  }
+
+  private literal(name: string | undefined): unknown {
+    const value = name && peek(this.scope, this.written()[name]);
+    return typeof value === "string" && splitTemplate(value).some((part) => part.isCode)
+      ? DYNAMIC
+      : (value ?? undefined);
+  }
+
+  /** The provider refuses a password even beside a flag that is false, so only one of the two is ever set. */
+  private wire(): void {
+    const { kind, known, managed } = this;
+    const flag = hcl`(${managed} ? true : null)`;
+    const whileUnmanaged = (value: unknown): string => hcl`(${managed} ? null : ${value})`;
+    const password = known && whileUnmanaged(known.unsafeUnwrap());
+    const passwordArguments =
+      known?.ephemeralVersion === undefined
+        ? { [kind.password]: password }
+        : {
+            [`${kind.password}_wo`]: password,
+            [`${kind.password}_wo_version`]: whileUnmanaged(revisionOf(hcl`sha256(${known.ephemeralVersion})`)),
+          };
+    editBody(this.database, (body) => {
+      const literal = this.literal(kind.flag);
+      const on = String(literal) === "true";
+      body[kind.flag] = literal === DYNAMIC ? flag : on || undefined;
+      if (known && !on && (body[kind.password] ?? body[`${kind.password}_wo`] ?? undefined) === undefined) {
+        Object.assign(body, passwordArguments);
+      }
+    });
+  }
+
+  /** Each rule fails at synth if literals break it, and otherwise at plan, before the database is touched. */
+  private guard(): void {
+    const { scope, database, kind, known, managed } = this;
+    const { path } = database.node;
+    const own = hcl`${Lazy.anyValue({ produce: () => this.written()[this.passwordArgument()] })}`;
+    const fallback = known?._value;
+    const rules = {
+      primary: {
+        holds: hcl`(${this.argument(kind.replicaOf)} == null || ${this.argument(kind.replicaOf)} == "")`,
+        error: ["database", `${path} is a read replica, which has no master secret`, "pass its source database"],
+      },
+      exclusive: {
+        holds: hcl`(!${managed} || ${own} == null)`,
+        error: [
+          "database",
+          `${path} sets both a password and ${kind.flag}`,
+          "remove the password from it, and pass that as knownPassword",
+        ],
+      },
+      known: {
+        holds: hcl`(${managed} || (${fallback} != null && ${fallback} != ""))`,
+        error: [
+          "knownPassword",
+          `is needed while AWS does not manage the password of ${path}`,
+          `give it, or set ${kind.flag} to true`,
+        ],
+      },
+      same: {
+        holds: hcl`(${managed} || ${own} == null || ${fallback} == null || ${own} == ${fallback})`,
+        error: [
+          "knownPassword",
+          `differs from the password that ${path} sets`,
+          "remove the password from the database",
+        ],
+      },
+    };
+    const error = (name: keyof typeof rules): Error => {
+      const [prop, problem, fix] = rules[name].error;
+      return inputError(scope, prop, problem, fix);
+    };
+
+    // In a local, since Terraform prints a failed condition's source and the values that it refers to.
+    const names = Object.keys(rules) as (keyof typeof rules)[];
+    const holds = new TerraformLocal(
+      scope,
+      "Rules",
+      Object.fromEntries(names.map((name) => [name, rules[name].holds])),
+    );
+    for (const name of names) {
+      const condition = hcl`${holds.asString}.${code(name)}`;
+      amend(database, { precondition: { condition, message: error(name).message } });
+    }
+
+    beforeSynth(scope, () => {
+      const flag = this.literal(kind.flag) ?? false;
+      const source = this.literal(kind.replicaOf);
+      const password = this.literal(this.passwordArgument());
+      if (flag !== DYNAMIC && !["true", "false"].includes(String(flag))) {
+        throw inputError(scope, "database", `${kind.flag} of ${path} is ${shown(flag)}`, "use true or false");
+      }
+      if (source && source !== DYNAMIC) {
+        throw error("primary");
+      }
+      if (String(flag) === "true" && password !== undefined && password !== DYNAMIC) {
+        throw error("exclusive");
+      }
+      if (String(flag) === "false" && !known) {
+        throw error("known");
+      }
+    });
+  }
+
+  private passwordArgument(): string {
+    const writeOnly = `${this.kind.password}_wo`;
+    return this.literal(writeOnly) === undefined ? this.kind.password : writeOnly;
+  }
+}
