@@ -35,6 +35,8 @@ export interface TypeFacts {
   readonly rotatedBy?: readonly string[];
   /** Other arguments whose change replaces the resource, or otherwise costs it its secret. */
   readonly replacedBy?: readonly string[];
+  /** Whether the account outlives the resource: deleting it does nothing, and creating it sets a new secret. */
+  readonly isOperation?: boolean;
   /** Planned with its old value. */
   readonly stale?: LateAttribute;
   /** Planned as empty. */
@@ -67,16 +69,4 @@ export function versionArguments(writeOnly: string): string[] {
 
 export function isVersionArgument(argument: string): boolean {
   return /_wo_(version|revision)$/.test(argument);
-}
-
-/** When a `time_rotating` with these arguments expires, in milliseconds, if it starts at `start`. NaN if unknown. */
-export function expiryOf(clock: Record<string, unknown>, start: number): number {
-  const units = ["years", "months", "days", "hours", "minutes"].map((unit) => Number(clock[`rotation_${unit}`] ?? 0));
-  const [years, months, days, hours, minutes] = units;
-  if (units.every((count) => count === 0)) {
-    return Date.parse(String(clock.rotation_rfc3339));
-  }
-  const date = new Date(start);
-  date.setUTCFullYear(date.getUTCFullYear() + years, date.getUTCMonth() + months, date.getUTCDate() + days);
-  return date.getTime() + (hours * 60 + minutes) * 60_000;
 }

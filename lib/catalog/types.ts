@@ -97,8 +97,14 @@ const TYPES: Record<string, TypeFacts> = {
   aws_db_instance: rdsDatabase("password", "db_name", "username"),
   aws_rds_cluster: rdsDatabase("master_password", "cluster_identifier", "master_username"),
   aws_docdb_cluster: rdsDatabase("master_password", "cluster_identifier", "master_username"),
-  aws_redshift_cluster: account("master_password", "cluster_identifier", "master_username"),
-  aws_redshiftserverless_namespace: account("admin_user_password", "namespace_name"),
+  aws_redshift_cluster: {
+    ...account("master_password", "cluster_identifier", "master_username"),
+    rotatedBy: ["manage_master_password"],
+  },
+  aws_redshiftserverless_namespace: {
+    ...account("admin_user_password", "namespace_name"),
+    rotatedBy: ["manage_admin_password"],
+  },
   aws_iam_access_key: { ...key("secret", "user", "pgp_key"), issued: ["secret", "ses_smtp_password_v4"] },
   aws_iam_user_login_profile: key("password", "user", "pgp_key", "password_length"),
   aws_secretsmanager_secret_version: holder("secret_string", "secret_binary", "secret_string_wo"),
@@ -133,12 +139,16 @@ const TYPES: Record<string, TypeFacts> = {
     issued: ["credentials.password"],
     replacedBy: [...VCF_ACCOUNTS, "once_only"],
     ineffective: ONCE_ONLY,
+    isOperation: true,
+    cure: "VcfRotation",
   },
   vcf_credentials_update: {
     role: "credential",
     given: ["credentials.password"],
     replacedBy: [...VCF_ACCOUNTS, "once_only"],
     ineffective: ONCE_ONLY,
+    isOperation: true,
+    cure: "VcfPassword",
   },
   "data.vcf_credentials": { issued: ["credentials.password"] },
 
@@ -147,6 +157,7 @@ const TYPES: Record<string, TypeFacts> = {
     role: "credential",
     given: DRIVE_SECRETS,
     unsettled: { paths: DRIVE_SECRETS, fixedIn: "1.0.58" },
+    cure: "DriveSecurityPolicy with legacyProvider",
   },
   intersight_vnic_iscsi_boot_policy: {
     role: "credential",

@@ -1,0 +1,97 @@
+/** `credential-plan-review`: its arguments, its messages and its exit code. */
+import { createReadStream } from "fs";
+import { parseArgs } from "util";
+import { InputError, MAX_MEBIBYTES, readPlan } from "./input";
+import { FORMATS, printable } from "./render";
+import { review } from "./review";
+import { exitCodeOf, failuresOf } from "./verdict";
+
+const NAME = "credential-plan-review";
+
+const HELP = `Shows what a Terraform or OpenTofu plan does to credentials, and which consumers keep an old one.
+
+Usage:
+  terraform show -json tfplan | ${NAME} [options]
+  ${NAME} [options] plan.json
+
+Options:
+  -f, --format FORMAT        text (the default), markdown or json
+  --allow-stale              pass although a consumer keeps an old credential
+  --allow-destroy ADDRESS    pass although this credential, or one in this module, is
+                             destroyed or replaced; repeatable; "all" allows any
+  --allow-due                pass a schedule that has expired, if this plan rotates
+  --allow-overdue            pass any schedule that has expired
+  --strict                   fail where the plan cannot tell whether a consumer follows
+  -h, --help                 show this text
+
+Exit code: 0 if the plan passes, 1 for bad arguments or input, otherwise the sum of
+   2  a consumer is left holding an old credential
+   4  a credential is destroyed, or replaced other than by a rotation
+   8  a schedule is past its due date
+  16  with --strict, a consumer is in doubt
+
+The plan is UTF-8 JSON of up to ${MAX_MEBIBYTES} MiB. No value in it is printed, except dates.
+`;
+
+const OPTIONS = {
+  format: { type: "string", short: "f", default: "text" },
+  "allow-stale": { type: "boolean" },
+  "allow-destroy": { type: "string", multiple: true },
+  "allow-due": { type: "boolean" },
+  "allow-overdue": { type: "boolean" },
+  strict: { type: "boolean" },
+  help: { type: "boolean", short: "h" },
+} as const;
+
+export interface Outcome {
+  readonly code: number;
+  readonly stdout: string;
+  readonly stderr: string;
+}
+
+type Input = AsyncIterable<Uint8Array> & { readonly isTTY?: boolean };
+
+function failed(message: string): Outcome {
+  return { code: 1, stdout: "", stderr: `${NAME}: ${printable(message)}\n` };
+}
+
+export async function run(args: string[], stdin: Input, now = Date.now()): Promise<Outcome> {
+  let source = "standard input";
+  try {
+    const { values, positionals } = parseArgs({ args, options: OPTIONS, allowPositionals: true });
+    const [file = "-"] = positionals;
+    const render = FORMATS.get(values.format.toLowerCase());
+    if (values.help) {
+      return { code: 0, stdout: HELP, stderr: "" };
+    }
+    if (!render) {
+      return failed(`--format: ${JSON.stringify(values.format)} is not known; use text, markdown or json`);
+    }
+    if (positionals.length > 1 || (file === "-" && stdin.isTTY)) {
+      return failed("needs one plan, as a file or on standard input; see --help");
+    }
+    source = file === "-" ? source : file;
+    const report = review(
+      await readPlan(file === "-" ? stdin : createReadStream(file, { highWaterMark: 2 ** 22 })),
+      now,
+    );
+    const failures = failuresOf(report, {
+      allowStale: values["allow-stale"],
+      allowDestroy: values["allow-destroy"],
+      allowDue: values["allow-due"],
+      allowOverdue: values["allow-overdue"],
+      strict: values.strict,
+    });
+    return { code: exitCodeOf(failures), stdout: render(report, failures), stderr: "" };
+  } catch (error) {
+    const { code, message, name } = error as NodeJS.ErrnoException;
+    if (code?.startsWith("ERR_PARSE_ARGS")) {
+      return failed(`${message.split(/\.\s/)[0]}; see --help`);
+    }
+    if (error instanceof InputError || /^E[A-Z]+$/.test(`${code}`)) {
+      return failed(`${source}: ${message}`);
+    }
+    // Any other message could quote the plan.
+    return failed(`${source}: does not have the structure of a plan (${name}); pass terraform show -json unfiltered`);
+  }
+}
