@@ -54,7 +54,9 @@ export class CredentialAssertions {
     }
     const drivers = closure([start], (block) => driversOf(config, block));
     if (!drivers.has(clock)) {
-      const others = [...drivers].filter(({ facts }) => facts.role === "clock").map(({ construct }) => construct.node.path);
+      const others = [...drivers]
+        .filter(({ facts }) => facts.role === "clock")
+        .map(({ construct }) => construct.node.path);
       failIfAny(`Expected ${resource.node.path} to rotate with ${schedule.node.path}, but:`, [
         others.length > 0
           ? `it rotates with ${others.join(" and ")}`

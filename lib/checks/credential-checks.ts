@@ -1,11 +1,11 @@
 import { Annotations, Aspects, IAspect, TerraformStack } from "cdktf";
 import { Construct, IConstruct } from "constructs";
 import { Finding, FindingLevel } from "./finding";
+import { Json } from "../catalog";
 import { Configuration } from "./private/configuration";
 import { describe, judge, WAIVER } from "./private/judge";
 import { RULES } from "./private/rules";
 import { aspectsOn, onEverySynthesis } from "./private/synthesis";
-import { Json } from "../catalog";
 import { oneOf, requireText } from "../core/private/input";
 
 /** The props of `CredentialChecks`. */

@@ -2,7 +2,18 @@
 import { TerraformElement, TerraformOutput, TerraformStack } from "cdktf";
 import { IConstruct } from "constructs";
 import { scan } from "./expression";
-import { append, factsOf, isObject, Json, pathOf, stepsOf, stringsIn, TypeFacts, valuesAt, within } from "../../catalog";
+import {
+  append,
+  factsOf,
+  isObject,
+  Json,
+  pathOf,
+  stepsOf,
+  stringsIn,
+  TypeFacts,
+  valuesAt,
+  within,
+} from "../../catalog";
 
 const TYPED = { resource: "", data: "data.", ephemeral: "ephemeral." };
 const NAMED = { module: "module.", output: "output.", variable: "var.", provider: "provider." };
@@ -49,7 +60,7 @@ function entries(value: unknown): [string, unknown][] {
 
 export class Configuration {
   readonly blocks = new Map<string, Block>();
-  readonly locals: Map<string, unknown>;
+  private readonly locals: Map<string, unknown>;
   private readonly expressions = new Map<string, Expression>();
   private reads?: Map<Block, Read[]>;
 
@@ -127,6 +138,16 @@ export class Configuration {
     return this.expressionsIn(value).flatMap((expression) => expression.references);
   }
 
+  /** The strings within a value, and within the locals that it reads. */
+  textsIn(value: unknown): string[] {
+    const texts = new Set(stringsIn(value));
+    for (const text of texts) {
+      const locals = scan(text).traversals.filter(({ steps }) => steps[0] === "local");
+      stringsIn(locals.map(({ steps }) => this.local(steps).value)).forEach((inner) => texts.add(inner));
+    }
+    return [...texts];
+  }
+
   /** The values at a path of a block, looking into locals and dynamic blocks. */
   valuesAt(block: Block, path: string): unknown[] {
     const step = (values: unknown[], name: string): unknown[] =>
@@ -153,20 +174,8 @@ export class Configuration {
     );
   }
 
-  /** The value of the local that a string consists of, or else the value itself. */
-  private inlined(value: unknown): unknown {
-    const seen = new Set<unknown>();
-    let current = value;
-    while (typeof current === "string" && !seen.has(current)) {
-      seen.add(current);
-      const [, traversal] = /^\$\{(local\.[\w.-]+)\}$/.exec(current) ?? [];
-      current = (traversal && this.local(stepsOf(traversal)).value) ?? current;
-    }
-    return current;
-  }
-
   /** The part of a local that steps select, and the steps that lead on into an expression. */
-  private local([, name, ...steps]: string[]): { value: unknown; rest: string[] } {
+  local([, name, ...steps]: string[]): { value: unknown; rest: string[] } {
     let value = this.locals.get(name);
     let used = 0;
     for (; used < steps.length && typeof value === "object" && value !== null; used++) {
@@ -177,6 +186,18 @@ export class Configuration {
       value = (value as Json)[key];
     }
     return { value, rest: steps.slice(used) };
+  }
+
+  /** The value of the local that a string consists of, or else the value itself. */
+  private inlined(value: unknown): unknown {
+    const seen = new Set<unknown>();
+    let current = value;
+    while (typeof current === "string" && !seen.has(current)) {
+      seen.add(current);
+      const [, traversal] = /^\$\{(local\.[\w.-]+)\}$/.exec(current) ?? [];
+      current = (traversal && this.local(stepsOf(traversal)).value) ?? current;
+    }
+    return current;
   }
 
   private expression(source: string): Expression {
@@ -208,7 +229,11 @@ export class Configuration {
         picked.push(...pathOf(steps.slice(1)).split("."));
       }
     }
-    const expression = { references: [...references.values()], picked: [...new Set(picked)], calls: [...new Set(calls)] };
+    const expression = {
+      references: [...references.values()],
+      picked: [...new Set(picked)],
+      calls: [...new Set(calls)],
+    };
     this.expressions.set(source, expression);
     return expression;
   }

@@ -25,7 +25,7 @@ export function scan(template: string): Scan {
   for (const { source } of splitTemplate(template).filter((part) => part.isCode)) {
     // What is open: a quote, a function's name, or "" for any other bracket.
     const open: string[] = [];
-    for (let at = 0; ; ) {
+    for (let at = 0; ;) {
       const inText = open.at(-1) === QUOTE;
       const pattern = inText ? IN_TEXT : IN_CODE;
       pattern.lastIndex = at;

@@ -4,7 +4,7 @@ import { IConstruct } from "constructs";
 import { Block, Configuration } from "./configuration";
 import { isLiteral, scan } from "./expression";
 import { closure, driversOf, renewingArguments, secretArguments, sha256 } from "./wiring";
-import { isObject, isWriteOnly, stringsIn, valuesAt } from "../../catalog";
+import { isObject, isWriteOnly, pathOf, stringsIn, valuesAt } from "../../catalog";
 import type { StoredResource } from "../credential-assertions";
 
 const REPLACE_TRIGGER = "replace_triggered_by.";
@@ -26,16 +26,11 @@ function triggersOf(config: Configuration, block: Block): Record<string, string>
       Object.entries(value).forEach(([key, item]) => add(`${path}.${key}`, item, isSecret));
     } else if (value !== null && value !== undefined && !triggers.has(path)) {
       const text = String(value);
-      const mayHoldSecret = isSecret ? isLiteral(text) || !/^\$\{[^"]*\}$/.test(text) : text.includes('sensitive("');
+      const mayHoldSecret = isSecret ? isLiteral(text) || !/^\$\{[^"]*\}$/.test(text) : /sensitive\([^)]*"/.test(text);
       triggers.set(path, mayHoldSecret ? hidden(text) : text);
       for (const { steps } of scan(text).traversals.filter((traversal) => traversal.steps[0] === "local")) {
-        // Only the part of the local that is read.
-        const names = steps.slice(1).map((step) => step.replace(/^\["?|"?\]$/g, ""));
-        let [part, used] = [config.locals.get(names[0]), 1];
-        for (; isObject(part) && Object.hasOwn(part, names[used]); used++) {
-          part = part[names[used]];
-        }
-        add(`local.${names.slice(0, used).join(".")}`, part, isSecret);
+        const { value: part, rest } = config.local(steps);
+        add(pathOf(steps.slice(0, steps.length - rest.length)), part, isSecret);
       }
     }
   };
@@ -74,7 +69,11 @@ export function storedFormat(config: Configuration, scope: IConstruct): StoredRe
 
 /** One line for each way in which the configuration would cost a credential of `before` its secret. */
 export function differences(before: StoredResource[], config: Configuration): string[] {
-  const moves = new Map(valuesAt(config.json, "moved").filter(isObject).map(({ from, to }) => [`${from}`, `${to}`]));
+  const moves = new Map(
+    valuesAt(config.json, "moved")
+      .filter(isObject)
+      .map(({ from, to }) => [`${from}`, `${to}`]),
+  );
   const moved = (address: string): string => {
     const seen = new Set([address]);
     seen.forEach((from) => seen.add(moves.get(from) ?? from));

@@ -2,7 +2,7 @@
 import { createHash } from "crypto";
 import { Block, Configuration } from "./configuration";
 import { isLiteral } from "./expression";
-import { isVersionArgument, SECRET_NAME, secretsOf, stringsIn, triggersOf } from "../../catalog";
+import { isVersionArgument, SECRET_NAME, secretsOf, triggersOf } from "../../catalog";
 
 export function sha256(text: string): string {
   return createHash("sha256").update(text).digest("hex");
@@ -14,8 +14,8 @@ export function follows(config: Configuration, watcher: unknown, value: unknown)
   if (config.referencesIn(value).some((a) => watched.some((b) => a.target === b.target && a.path === b.path))) {
     return true;
   }
-  const texts = stringsIn(watcher);
-  const literals = typeof value === "number" || typeof value === "boolean" ? [`${value}`] : stringsIn(value);
+  const texts = config.textsIn(watcher);
+  const literals = config.textsIn(value);
   return literals.some((literal) => {
     const forms = isLiteral(literal) ? [JSON.stringify(literal), sha256(literal)] : [literal.slice(2, -1)];
     return literal !== "" && texts.some((text) => text === literal || forms.some((form) => text.includes(form)));

@@ -16,7 +16,7 @@ export const defaultSpelledOut: Rule = {
           yield {
             block,
             problem: `${path} spells out the default, and adding or removing it destroys the live credential`,
-            fix: cureOr(block, `leave ${key} out of a new one`),
+            fix: cureOr(block, "guard the resource with StableArgument"),
           };
         }
       }
@@ -38,7 +38,7 @@ export const ineffectiveArgument: Rule = {
           problem: isGone
             ? `${argument} was removed in provider ${removedIn}, so the plan fails`
             : `${argument} neither repeats nor prevents a rotation, and provider ${removedIn} and later reject it`,
-          fix: cureOr(block, "remove it and rotate with RotationSchedule.replaceOnRotation()"),
+          fix: cureOr(block, "remove it, which may rotate once, and call RotationSchedule.replaceOnRotation()"),
         };
       }
     }
@@ -58,7 +58,7 @@ export const secretNeverSettles: Rule = {
         yield* onAffectedRelease(config, block, unsettled, {
           block,
           problem: `the provider does not read ${paths.join(" and ")} back, so every plan shows a change`,
-          fix: cureOr(block, "ignore the secret and watch it with ReplaceOnChange"),
+          fix: cureOr(block, "guard the resource with BlankedSecret"),
         });
       }
     }

@@ -1,6 +1,6 @@
 /** Rules on attributes that a plan shows wrongly. */
 import { cureOr, onAffectedRelease, Rule } from "./rule";
-import { LateAttribute, TRIGGER_ARGUMENTS, within } from "../../../catalog";
+import { LateAttribute, stringsIn, TRIGGER_ARGUMENTS, within } from "../../../catalog";
 import { FindingLevel } from "../../finding";
 import { Block, Configuration, Read, reads } from "../configuration";
 import { follows } from "../wiring";
@@ -10,13 +10,13 @@ function isGate(config: Configuration, marker: Block, source: Block, late: LateA
   const triggers = TRIGGER_ARGUMENTS.map((name) => marker.body[name]);
   const ofSource = config.referencesIn(triggers).filter(({ target }) => target === source);
   const isAfter = ofSource.length > 0 || [marker.body.depends_on].flat().includes(source.address);
-  return (
-    isAfter &&
-    late.after.some(
-      (argument) =>
-        ofSource.some(({ path }) => within(path, argument)) || follows(config, triggers, source.body[argument]),
-    )
+  // A flag or a number that is written out leaves no trace to look for in the triggers.
+  const traceable = late.after.filter((argument) =>
+    stringsIn(source.body[argument]).some((text) => text !== "true" && text !== "false"),
   );
+  const isWatched = (argument: string): boolean =>
+    ofSource.some(({ path }) => within(path, argument)) || follows(config, triggers, source.body[argument]);
+  return isAfter && (traceable.length === 0 || traceable.some(isWatched));
 }
 
 /** The reads of a late attribute that nothing puts off until the apply. */
@@ -26,7 +26,8 @@ function earlyReads(config: Configuration, source: Block, late: LateAttribute): 
     .filter((read) => reads(read, late.attribute))
     .filter(({ expression }) =>
       expression.references.every(
-        ({ target, path }) => !(target.facts.role === "marker" && path === "id" && isGate(config, target, source, late)),
+        ({ target, path }) =>
+          !(target.facts.role === "marker" && path === "id" && isGate(config, target, source, late)),
       ),
     );
 }
@@ -40,17 +41,14 @@ export const staleRead: Rule = {
       const cause = stale?.after.find((argument) => config.valuesAt(source, argument).length > 0);
       if (stale && cause) {
         for (const { reader, argument } of earlyReads(config, source, stale)) {
-          // An output is evaluated again in every apply.
-          if (reader.kind !== "output") {
-            yield* onAffectedRelease(config, source, stale, {
-              block: reader,
-              other: source,
-              problem:
-                `${argument} reads ${stale.attribute} of ${source.address}, which is planned as unchanged when ` +
-                `${cause} changes, so it keeps the old value until a second apply`,
-              fix: cureOr(source, `read it through an AfterApply that is triggered by ${cause}`),
-            });
-          }
+          yield* onAffectedRelease(config, source, stale, {
+            block: reader,
+            other: source,
+            problem:
+              `${argument} reads ${stale.attribute} of ${source.address}, which is planned as unchanged when ` +
+              `${cause} changes, so it keeps the old value until a second apply`,
+            fix: cureOr(source, `read it through an AfterApply that is triggered by ${cause}`),
+          });
         }
       }
     }

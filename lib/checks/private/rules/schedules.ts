@@ -1,6 +1,6 @@
 /** Rules on when a rotation fires. */
 import { Rule } from "./rule";
-import { expiryOf, isVersionArgument, stringsIn, triggersOf } from "../../../catalog";
+import { expiryOf, isVersionArgument, stringsIn, timeOf, triggersOf } from "../../../catalog";
 import { FindingLevel } from "../../finding";
 import { Block, Configuration } from "../configuration";
 import { isLiteral } from "../expression";
@@ -60,8 +60,7 @@ export const scheduleAlwaysFires: Rule = {
       if (role === "clock" && argument) {
         const names = Object.keys(block.arguments);
         const clock = Object.fromEntries(names.map((name) => [name, config.valuesAt(block, name)[0]]));
-        const isFixed = isLiteral(clock[argument]);
-        const expiry = isFixed ? expiryOf(clock, Date.parse(String(clock.rfc3339))) : NaN;
+        const expiry = expiryOf(clock, timeOf(clock.rfc3339));
         if (!Number.isNaN(expiry)) {
           const unsure = expiry > Date.now();
           const when = `${unsure ? "will be" : "is"} expired from ${new Date(expiry).toISOString().slice(0, 10)} on`;
@@ -73,7 +72,11 @@ export const scheduleAlwaysFires: Rule = {
       for (const name of role && role !== "marker" ? rotatingArguments(block) : []) {
         const calls = config.expressionsIn(block.body[name]).flatMap((expression) => expression.calls);
         const call = calls.find((called) => NEW_IN_EVERY_RUN.includes(called));
-        if (call && !config.ignores(block, name) && !calls.some((called) => /^(formatdate|timecmp|substr)$/.test(called))) {
+        if (
+          call &&
+          !config.ignores(block, name) &&
+          !calls.some((called) => /^(formatdate|timecmp|substr)$/.test(called))
+        ) {
           yield { block, problem: `${name} calls ${call}(), so every apply rotates it`, fix: USE_SCHEDULE };
         }
       }

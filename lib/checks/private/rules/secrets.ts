@@ -25,7 +25,12 @@ function watchersOf(config: Configuration, block: Block): unknown[] {
   const markers = closure([...triggers, ...guards, ...targets(conditions)].filter(isMarker), (marker) =>
     targets(marker.arguments).filter(isMarker),
   );
-  return [conditions, [...markers].map((marker) => marker.arguments)];
+  const replacing = (block.facts.replacedBy ?? []).filter((path) => !config.ignores(block, path));
+  return [
+    conditions,
+    replacing.map((path) => config.valuesAt(block, path)),
+    [...markers].map((marker) => marker.arguments),
+  ];
 }
 
 function isNoticed(config: Configuration, block: Block, value: unknown): boolean {
@@ -66,9 +71,11 @@ export const sharedEphemeral: Rule = {
       const readers = new Set(config.readsOf(block).map(({ reader }) => reader));
       const holders = [...readers].filter(({ kind }) => kind === "resource" || kind === "module");
       const [first] = holders;
-      const mayRepeat = first && isRepeated(first) && !isRepeated(block) && !/\? 1 : 0|^[01]$/.test(`${first.body.count}`);
+      const mayRepeat =
+        first && isRepeated(first) && !isRepeated(block) && !/\? 1 : 0|^[01]$/.test(`${first.body.count}`);
       if (holders.length > 1 || mayRepeat) {
-        const names = holders.length > 1 ? holders.map(({ address }) => address).join(" and ") : `each ${first.address}`;
+        const names =
+          holders.length > 1 ? holders.map(({ address }) => address).join(" and ") : `each ${first.address}`;
         yield {
           block,
           problem: `it differs in every run and goes to ${names}, so writing one without the other splits the password`,
