@@ -19,7 +19,7 @@ class Expression implements IResolvable {
   readonly creationStack: string[] = [];
 
   constructor(
-    private readonly code: readonly string[],
+    private readonly chunks: readonly string[],
     private readonly values: readonly unknown[],
     private readonly check?: (scope: IConstruct) => void,
   ) {}
@@ -30,7 +30,7 @@ class Expression implements IResolvable {
     // Tokens resolve to their template form, the only one in which text and code can be told apart.
     context.suppressBraces = false;
     context.ignoreEscapes = false;
-    const source = this.code.reduce((head, tail, i) => head + render(this.values[i - 1], context) + tail);
+    const source = this.chunks.reduce((head, tail, i) => head + render(this.values[i - 1], context) + tail);
     context.suppressBraces = nested;
     return nested ? source : `\${${source}}`;
   }
@@ -77,7 +77,8 @@ export function withoutTokens(value: string, placeholder: string): string {
 export function text<T>(value: T): T {
   if (typeof value === "string") {
     const literal = withoutTokens(value, "");
-    return (literal === value ? /[$%]\{/ : /[$%{}]/).test(literal) ? (hcl`${value}` as T) : value;
+    // Next to a token, cdktf misreads a brace or a `$`, and after a lone CR Terraform takes the rest for text.
+    return (literal === value ? /[$%]\{/ : /[$%{}\r]/).test(literal) ? (hcl`${value}` as T) : value;
   }
   if (typeof value !== "object" || value === null || isToken(value)) {
     return value;

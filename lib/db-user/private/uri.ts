@@ -29,7 +29,7 @@ function encode(value: string): string {
 
 function hostPart(host: string): string {
   if (isToken(host)) {
-    return hcl`format(length(regexall("^[^\\[]*:.*:", ${host})) > 0 ? "[%s]" : "%s", ${host})`;
+    return hcl`format(strcontains(${host}, ":") ? "[%s]" : "%s", trim(${host}, "[]"))`;
   }
   return isIPv6(host) ? `[${host}]` : host;
 }
