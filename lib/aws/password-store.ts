@@ -5,6 +5,7 @@ import { grant, readSecretStatements, revisionOf, storeSecret } from "../core/pr
 import { EphemeralResource } from "../core/private/elements";
 import { hcl } from "../core/private/hcl";
 import { inputError } from "../core/private/input";
+import { strategyId } from "../core/private/strategy-id";
 
 /** The store of record for a password that stays out of Terraform's state. Each credential needs one of its own. */
 export class PasswordStore implements IPasswordStore {
@@ -47,10 +48,11 @@ export class PasswordStore implements IPasswordStore {
       throw inputError(scope, "passwordStore", problem, "create a store for each credential");
     }
     const { rotation, username, candidate } = options;
-    const { version, arn } = storeSecret(scope, this.options, {
+    const content = {
       secretStringWo: hcl`jsonencode(${{ username, password: candidate }})`,
       secretStringWoVersion: revisionOf(rotation.version),
-    });
+    };
+    const { version, arn } = storeSecret(scope, this.options, content, strategyId("Version", rotation));
     this.bound = { scope, arn, isPrivate: rotation.overlaps };
 
     // The candidate differs in every run, so every other holder takes what the store saved.

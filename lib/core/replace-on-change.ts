@@ -1,4 +1,4 @@
-import { TerraformResource } from "cdktf";
+import { ITerraformDependable, TerraformResource } from "cdktf";
 import { Construct } from "constructs";
 import { address, amend, Body, createsBeforeDestroy, editBody } from "./private/amend";
 import { hcl } from "./private/hcl";
@@ -7,11 +7,18 @@ import { Marker } from "./private/stamp";
 
 /** The props of `ReplaceOnChange`. */
 export interface ReplaceOnChangeProps {
-  /** The resource to replace. It must have an `id` that is unknown at plan when it will be created. */
+  /** The resource to replace. */
   readonly resource: TerraformResource;
 
   /** Named values. A change to any of them replaces the resource; adding this construct to a live one does not. */
   readonly triggers: Record<string, string>;
+
+  /**
+   * A value that is unknown at plan when the resource will be created, and that changes at no other time.
+   *
+   * @default - the resource's `id`
+   */
+  readonly identity?: string;
 
   /**
    * A sentence to add to the remedy that the plan prints after a lost replacement.
@@ -27,7 +34,10 @@ export interface ReplaceOnChangeProps {
  * `replace_triggered_by` fires only in the run that changes the trigger. If that run leaves the resource out
  * (`-target`) or fails to create its successor (`create_before_destroy`), Terraform forgets the replacement for good.
  */
-export class ReplaceOnChange extends Construct {
+export class ReplaceOnChange extends Construct implements ITerraformDependable {
+  /** Lets `dependsOn` wait for the resource, and for the check that no replacement was lost. */
+  public readonly fqn: string;
+
   /**
    * The `terraform_data` whose replacement replaces the resource.
    *
@@ -45,7 +55,9 @@ export class ReplaceOnChange extends Construct {
     amend(resource, { replaceTriggeredBy: [trigger] });
 
     // Remembers which trigger the resource was created under.
-    const receipt = new Marker(this, "Receipt", { resource: resource.getStringAttribute("id") }, trigger.id);
+    const identity = props.identity ?? resource.getStringAttribute("id");
+    const receipt = new Marker(this, "Receipt", { resource: identity }, trigger.id);
+    this.fqn = receipt.fqn;
     const remedy = `Run: terraform apply -replace=${address(resource)}`;
     amend(receipt, {
       postcondition: {

@@ -1,4 +1,4 @@
-import { TerraformResource } from "cdktf";
+import { dependable, TerraformResource } from "cdktf";
 import { Construct } from "constructs";
 import { AfterApply } from "./after-apply";
 import { Duration } from "./duration";
@@ -8,7 +8,8 @@ import { hcl } from "./private/hcl";
 import { inputError, requireSameStack, requireSingleResource } from "./private/input";
 import { binding, useProvider } from "./private/providers";
 import { warnOfSpread } from "./private/spread";
-import { Marker, Stamp } from "./private/stamp";
+import { createdInSameRun, Marker, Stamp } from "./private/stamp";
+import { strategyId } from "./private/strategy-id";
 import { ReplaceOnChange } from "./replace-on-change";
 import { RotationSchedule } from "./rotation-schedule";
 import { RotationStrategy } from "./rotation-strategy";
@@ -45,9 +46,9 @@ export interface RotationProps extends RotationOptions {
 /** How a resource takes part in a `Rotation`. */
 export interface TrackOptions {
   /**
-   * Whether each rotation replaces the resource. If not, one of its arguments must hold the rotation's `version`.
+   * Whether to replace the resource on each rotation, for one that has no argument to take the rotation's `version`.
    *
-   * @default - true with overlap, otherwise false
+   * @default - an argument holds the `version`; with overlap, one that forces a replacement
    */
   readonly replace?: boolean;
 
@@ -80,15 +81,12 @@ export interface TrackOptions {
  * Create it before the resource, so that the resource can take its `version`; then give both to a `Credential`.
  */
 export class Rotation extends Construct {
-  /** A UUID that is new with each rotation, for an argument such as `password_reset` or `keepers`. */
-  public readonly version: string;
-
   /** Whether old and new are both valid for a while. Each generation then needs a name of its own. */
   public readonly overlaps: boolean;
 
   private readonly owner: Construct;
   private readonly props: RotationProps;
-  private readonly started: Stamp;
+  private stamp?: Stamp;
   private grace?: TerraformResource;
 
   constructor(scope: Construct, id: string, props: RotationProps = {}) {
@@ -102,17 +100,28 @@ export class Rotation extends Construct {
       const limits = { min: Duration.seconds(0), max: Duration.hours(12), step: "seconds" } as const;
       requireDuration(this.owner, "strategy.grace", props.strategy?.grace as Duration, limits);
     }
-    this.started = new Stamp(this, "Started", {
-      schedule: props.schedule?.version,
-      manual: props.trigger ?? "",
-      overlap: this.overlaps || undefined,
-    });
-    this.version = this.started.id;
+  }
+
+  /** A UUID that is new with each rotation, for an argument such as `password_reset` or `keepers`. */
+  public get version(): string {
+    return this.started.id;
   }
 
   /** The command that starts a rotation by hand. */
   public get command(): string {
     return `terraform apply -replace=${address(this.started)}`;
+  }
+
+  /**
+   * Declares that the generations of an overlap have another address than the resource that is rotated in place.
+   *
+   * Call it before anything else. Without it, switching overlap off ends in a dependency cycle.
+   */
+  public separateGenerations(): void {
+    if (this.stamp) {
+      throw inputError(this.owner, "separateGenerations", "the rotation is already in use", "call it first");
+    }
+    this.stamp = this.start(strategyId("Started", this));
   }
 
   /** Rotates also whenever this value changes. */
@@ -143,9 +152,16 @@ export class Rotation extends Construct {
     if (this.overlaps) {
       this.overlap(resource, applied);
     }
-    const hint =
-      this.grace && `If an older credential still awaits removal, first apply with -target=${address(this.grace)}.`;
-    new ReplaceOnChange(this, "Replace", { resource, triggers: { ...options.triggers, rotation: this.version }, hint });
+    if (options.replace) {
+      const finish = this.grace && `-target=${address(this.grace)} -target=${address(resource)}`;
+      const hint = finish && `If an older credential still awaits removal, first apply with ${finish}.`;
+      const triggers = { ...options.triggers, rotation: this.version };
+      const replacement = new ReplaceOnChange(this, "Replace", { resource, triggers, hint });
+      if (!this.overlaps) {
+        // A consumer's create_before_destroy spreads to the resource, and must reach the check as well.
+        applied.resource.dependsOn = [dependable(replacement)];
+      }
+    }
     return applied;
   }
 
@@ -159,6 +175,15 @@ export class Rotation extends Construct {
     }
   }
 
+  private get started(): Stamp {
+    return (this.stamp ??= this.start("Started"));
+  }
+
+  private start(id: string): Stamp {
+    const { schedule, trigger = "" } = this.props;
+    return new Stamp(this, id, { schedule: schedule?.version, manual: trigger, overlap: this.overlaps || undefined });
+  }
+
   /**
    * SDKv2 providers save the planned arguments even when an update fails, so the next plan is empty and the password
    * in state is dead. Nothing can depend on its own success, so the wiring cannot retry. But it can notice: the gate
@@ -167,10 +192,7 @@ export class Rotation extends Construct {
   private trackUpdates(resource: TerraformResource, born: Stamp, options: TrackOptions): AfterApply {
     const triggers = { ...options.triggers, rotation: this.version };
     const applied = new AfterApply(this, "Applied", { resource, triggers, identity: options.identity });
-    // The first `born` of an adopted resource follows an update, not a create, and proves nothing.
-    const created = options.adopted
-      ? hcl`(self.input == ${born.memo} && self.input != ${new Marker(this, "FirstSeen", {}, born.memo).memo})`
-      : hcl`(self.input == ${born.memo})`;
+    const created = createdInSameRun(this, born, options.adopted);
     const edited =
       this.node.tryFindChild("Adopted") || options.triggers ? ", or its value was changed outside a rotation" : "";
     amend(applied.resource, {

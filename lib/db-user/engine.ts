@@ -103,6 +103,13 @@ export interface DbEngineConfig {
   readonly namedPerGeneration?: boolean;
 
   /**
+   * Whether each rotation must replace the resource, because no argument of it forces that.
+   *
+   * @default false
+   */
+  readonly replace?: boolean;
+
+  /**
    * The resource that holds the grants and outlives the generations.
    *
    * @default - `resource`

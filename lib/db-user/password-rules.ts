@@ -12,7 +12,7 @@ export interface PasswordRules {
   readonly length?: number;
 
   /**
-   * The ASCII punctuation that may appear besides letters and digits.
+   * The ASCII punctuation that may appear besides letters and digits. A backslash is refused.
    *
    * @default - none, so that the password is safe in URLs and shells
    */

@@ -10,6 +10,7 @@ import { hcl, isToken, text, withoutTokens } from "../core/private/hcl";
 import { inputError, requireExactText, requireInteger, requireMatch, requireText, shown } from "../core/private/input";
 import { binding, useProvider } from "../core/private/providers";
 import { requireSecret } from "../core/private/secrets";
+import { strategyId } from "../core/private/strategy-id";
 
 type RoleModule = typeof import("@cdktf/provider-postgresql/lib/role");
 type PasswordModule = typeof import("@cdktf/provider-random/lib/password");
@@ -63,6 +64,7 @@ export class PostgreSqlEngine implements IDbEngine {
     const { rotation, provider, dependsOn } = options;
     const { roles, connectionLimit, searchPath, createDatabase } = this.options;
     const name = this.check(scope, options);
+    rotation.separateGenerations();
     // A rename is an update, and can fail unseen like a new password.
     rotation.addTrigger("username", name);
 
@@ -86,6 +88,7 @@ export class PostgreSqlEngine implements IDbEngine {
     if (roles === undefined) {
       amend(role, { ignoreChanges: ["roles"] });
     }
+    this.refuseBackslash(scope, role, options);
     const common = {
       engineName: "postgres",
       defaultScheme: "postgresql",
@@ -113,6 +116,7 @@ export class PostgreSqlEngine implements IDbEngine {
       ...common,
       resource: generation,
       namedPerGeneration: true,
+      replace: true,
       username: generation.getStringAttribute("name"),
       password: stored === undefined ? SecretValue.fromToken(generation.getStringAttribute("password")) : password,
       triggers: stored === undefined ? undefined : { password: stored },
@@ -144,7 +148,7 @@ export class PostgreSqlEngine implements IDbEngine {
     }
 
     const { Password } = binding<PasswordModule>(scope, "random", "password");
-    const { result } = new Password(scope, "Password", {
+    const { result } = new Password(scope, strategyId("Password", rotation), {
       length,
       special: special as boolean,
       overrideSpecial,
@@ -156,6 +160,27 @@ export class PostgreSqlEngine implements IDbEngine {
     });
     const current = adopt?.currentPassword?.unsafeUnwrap();
     return SecretValue.fromToken(current === undefined ? result : rotation.keepUntilNextRotation(current, result));
+  }
+
+  /** The provider doubles each backslash in a password, so the server would expect another one than is delivered. */
+  private refuseBackslash(scope: Construct, role: TerraformResource, { adopt }: DbEngineBindOptions): void {
+    const sources = {
+      "engine.passwordRules.specialCharacters": this.options.passwordRules?.specialCharacters,
+      "adopt.currentPassword": adopt?.currentPassword?._value,
+    };
+    for (const [prop, value = ""] of Object.entries(sources)) {
+      const problem = "the postgresql provider cannot set a password that has a backslash";
+      const error = (): Error =>
+        inputError(scope, prop, problem, prop.startsWith("adopt") ? "remove this prop" : "leave it out");
+      if (value.includes("\\")) {
+        throw error();
+      }
+      if (isToken(value)) {
+        amend(role, {
+          precondition: { condition: hcl`(!strcontains(sensitive(${value}), ${"\\"}))`, message: error().message },
+        });
+      }
+    }
   }
 
   private check(scope: Construct, { username = "", adopt, rotation, passwordStore }: DbEngineBindOptions): string {

@@ -108,6 +108,7 @@ export class RotatingDbUser extends CredentialBase {
       rotation,
       triggers: user.triggers,
       identity: user.identity,
+      replace: user.replace,
       adopted: props.adopt !== undefined,
       secrets: { password: user.password },
       attributes: Object.fromEntries(

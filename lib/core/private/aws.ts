@@ -28,7 +28,12 @@ export interface StoredSecret {
  * A deleted secret blocks its name during the recovery window. So a secret with a fixed name has no window, and one
  * with a generated name keeps the default.
  */
-export function storeSecret(scope: Construct, options: SecretsManagerOptions, content: SecretContent): StoredSecret {
+export function storeSecret(
+  scope: Construct,
+  options: SecretsManagerOptions,
+  content: SecretContent,
+  versionId = "Version",
+): StoredSecret {
   const { SecretsmanagerSecret } = binding<SecretModule>(scope, "aws", "secretsmanager-secret");
   const { SecretsmanagerSecretVersion } = binding<VersionModule>(scope, "aws", "secretsmanager-secret-version");
   const { name } = options;
@@ -42,7 +47,7 @@ export function storeSecret(scope: Construct, options: SecretsManagerOptions, co
     kmsKeyId: text(options.kmsKey?.arn),
     tags: text(options.tags),
   });
-  const version = new SecretsmanagerSecretVersion(scope, "Version", {
+  const version = new SecretsmanagerSecretVersion(scope, versionId, {
     provider: options.provider,
     secretId: secret.id,
     // Spelled out, so that a value which somebody else puts on top shows as drift.

@@ -3,7 +3,7 @@ import { Construct } from "constructs";
 import { AfterApply } from "../after-apply";
 import { address, amend, Body } from "./amend";
 import { hcl } from "./hcl";
-import { Marker, Stamp } from "./stamp";
+import { createdInSameRun, Stamp } from "./stamp";
 
 /**
  * Notices a failed update of values that the provider never reads back, and lets the user send them again in place.
@@ -43,9 +43,7 @@ export class ConfirmedUpdate extends Construct {
     amend(resource, { dependsOn: [on, off] });
     const born = new Stamp(this, "Born", { resource: resource.getStringAttribute("id") });
     const applied = new AfterApply(this, "Applied", { resource, triggers: { on: on.id, off: off.id } });
-    const created = adopted
-      ? hcl`(self.input == ${born.memo} && self.input != ${new Marker(this, "FirstSeen", {}, born.memo).memo})`
-      : hcl`(self.input == ${born.memo})`;
+    const created = createdInSameRun(this, born, adopted);
     for (const older of [on, off]) {
       amend(applied.resource, {
         postcondition: {

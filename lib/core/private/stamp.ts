@@ -48,3 +48,15 @@ export class Stamp extends Marker {
     super(scope, id, triggers, THIS_RUN);
   }
 }
+
+/**
+ * For a postcondition on a stamp: whether it is from the run that created a resource, and so follows a good write.
+ *
+ * @param born A stamp that is replaced whenever the resource is created.
+ * @param adopted Whether the resource may be older than `born`, whose first stamp then follows an update instead.
+ */
+export function createdInSameRun(scope: Construct, born: Stamp, adopted = false): string {
+  return adopted
+    ? hcl`(self.input == ${born.memo} && self.input != ${new Marker(scope, "FirstSeen", {}, born.memo).memo})`
+    : hcl`(self.input == ${born.memo})`;
+}

@@ -1,10 +1,10 @@
+import { dependable } from "cdktf";
 import { Construct } from "constructs";
 import { Account, identityOf } from "./accounts";
 import { adoptByAddress, digestOf, passwordWrite } from "./password-write";
 import { Adoption, CredentialBase, ReplaceOnChange, ResourceOptions, Rotation, SecretValue } from "../../core";
 import { address, amend } from "../../core/private/amend";
 import { hcl } from "../../core/private/hcl";
-import { Marker } from "../../core/private/stamp";
 import { IVcfCredential } from "../account";
 
 export interface RotatedAccountProps extends ResourceOptions {
@@ -38,8 +38,7 @@ export class RotatedAccount extends CredentialBase implements IVcfCredential {
       rotation: props.rotation.version,
       manual: props.trigger ?? "",
     };
-    const receipt = new ReplaceOnChange(this, "Replace", { resource, triggers }).node.findChild("Receipt") as Marker;
-    receipt.addTrigger("resource", identity);
+    const replacement = new ReplaceOnChange(this, "Replace", { resource, triggers, identity });
 
     const password = hcl`${resource.getStringAttribute("credentials")}[0].password`;
     const applied = this.issue({
@@ -49,8 +48,8 @@ export class RotatedAccount extends CredentialBase implements IVcfCredential {
       secrets: { password: SecretValue.fromToken(password) },
       attributes: { host: account.resourceName, username: account.username },
     });
-    // A consumer's create_before_destroy spreads to the resource, and the receipt must then outlive a failure with it.
-    amend(applied.resource, { dependsOn: [receipt] });
+    // A consumer's create_before_destroy spreads to the resource, and must reach the check as well.
+    applied.resource.dependsOn = [dependable(replacement)];
     this.username = account.username;
     this.password = this.fields.password;
   }
