@@ -60,6 +60,7 @@ const project = new cdk.JsiiProject({
     "@types/pg@^8",
     "pg@^8",
     "fast-check@^4",
+    "fflate@^0.8",
     "tsx@^4",
   ],
   gitignore: ["/.lab/", "cdktf.out/", "/.jest-cache/"],

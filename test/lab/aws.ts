@@ -34,7 +34,9 @@ export class Aws extends Proxy {
 
   /** The current value of a secret, parsed as JSON. */
   async secret(id: string) {
-    return JSON.parse((await this.call("secretsmanager", "GetSecretValue", { SecretId: id })).SecretString);
+    return JSON.parse(
+      (await this.call("secretsmanager", "GetSecretValue", { SecretId: id, VersionStage: "AWSCURRENT" })).SecretString,
+    );
   }
 
   async parameter(name: string): Promise<string> {
