@@ -41,7 +41,7 @@ function secretsOf(graph: Graph, instance: Instance): Secrets | undefined {
   }
   const isWrapped = markersOn(graph, instance, "Applied").length > 0;
   const marked = [...new Set(instance.sensitive.flatMap((flags) => Object.keys(flags || {})))].filter(
-    (name) => isSensitive(instance, name) && (isWrapped || SECRET_NAME.test(name)),
+    (name) => (isWrapped || SECRET_NAME.test(name)) && isSensitive(instance, name),
   );
   const secrets = {
     issued: marked.filter(
@@ -58,24 +58,21 @@ function isConfigured(graph: Graph, instance: Instance, path: string): boolean {
 
 /** Whether a replacement is asked for by something whose purpose is to rotate, and by nothing else. */
 function isRotation(graph: Graph, instance: Instance, rotating: string[]): boolean {
-  const isRotating = (path: string): boolean => rotating.some((argument) => within(path, argument));
+  // With overlap, each generation takes a new name from a marker, or from the version of its password in a store.
+  const isGenerated =
+    isUnknown(instance, "name") &&
+    graph
+      .argumentsOf(instance.block)
+      .flatMap(({ name, sources }) => (name === "name" ? sources : []))
+      .some(({ block }) => /marker|clock|holder/.test(`${graph.instancesOf(block)[0]?.facts.role}`));
+  const isRotating = (path: string): boolean =>
+    (path === "name" && isGenerated) || rotating.some((argument) => within(path, argument));
   const ours = replaceTriggersOf(graph, instance);
   const isTriggered =
     instance.reason === "replace_by_triggers"
       ? ours.length === 0 || ours.flatMap(changedTriggers).some((name) => /^(rotation|schedule|manual)$/.test(name))
       : !/tainted|request/.test(`${instance.reason}`) && instance.replacePaths.some(isRotating);
-  // With overlap, each generation takes its name from a marker.
-  const isGenerated = (path: string): boolean =>
-    isUnknown(instance, path) &&
-    graph
-      .argumentsOf(instance.block)
-      .flatMap(({ name, sources }) => (within(path, name) ? sources : []))
-      .some(({ block }) => /marker|clock|holder/.test(`${graph.instancesOf(block)[0]?.facts.role}`));
-  return (
-    isTriggered &&
-    (instance.facts.role === "generator" ||
-      instance.replacePaths.every((path) => isRotating(path) || isGenerated(path)))
-  );
+  return isTriggered && (instance.facts.role === "generator" || instance.replacePaths.every(isRotating));
 }
 
 function outcome(graph: Graph, why: Reasons, instance: Instance, secrets: Secrets): [CredentialAction?, Reason[]?] {

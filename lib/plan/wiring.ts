@@ -7,7 +7,9 @@ export function isOurs(
   block: string,
   id: "Applied" | "Receipt" | "Trigger" | "Fingerprint" | "Started" | "Epoch",
 ): boolean {
-  return /(?:^|\.)terraform_data\.(?:[\w-]+_)?([A-Za-z]+)(?:-[\da-f]{8})?_[0-9A-F]{8}$/.exec(block)?.[1] === id;
+  return (
+    /(?:^|\.)terraform_data\.(?:[\w-]+_)?([A-Za-z]+?)(?:WithOverlap|-[\da-f]{8})?_[0-9A-F]{8}$/.exec(block)?.[1] === id
+  );
 }
 
 /** The markers of one kind that read a resource. */

@@ -123,13 +123,18 @@ scenario("a PostgreSQL user and its generated password are one credential", asyn
     ws.synth((stack) => {
       const postgres = DbEngine.postgreSql({ passwordRules: { length } });
       new RotatingDbUser(stack, "App", { engine: postgres, username: ws.id }).deliverTo(copy);
+      const strategy = RotationStrategy.overlap({ grace: Duration.seconds(0) });
+      new RotatingDbUser(stack, "Two", { engine: postgres, username: `${ws.id}_two`, strategy }).deliverTo(copy);
     });
   build(32);
   await ws.apply();
   build(40);
   const report = await reviewOf(ws);
-  expect([report.exitCode, report.credentials.length]).toEqual([0, 1]);
-  expect(row(report, "postgresql_role")).toEqual(
+  expect([report.exitCode, report.credentials.length]).toEqual([0, 2]);
+  expect(row(report, "role.Two")).toEqual(
+    expect.arrayContaining(["rotated", "password rules changed", "follows terraform_data.Two_Copy"]),
+  );
+  expect(row(report, "role.App")).toEqual(
     expect.arrayContaining(["rotated", "password rules changed", "follows terraform_data.App_Copy"]),
   );
 });
