@@ -21,6 +21,7 @@ import {
 import { Duration, ManagedMasterSecretRef, ManagedMasterSecretRefProps, SecretValue } from "../../lib";
 
 const EPHEMERAL = "never-in-state";
+const passwordOf = (name: string) => (["ephemeral", "docdb"].includes(name) ? EPHEMERAL : PASSWORD);
 const SCHEDULE = { ScheduleExpression: "cron(0 3 ? * SUN *)", Duration: "2h" };
 
 accountScenario("databases go unmanaged, managed and back, in one apply each", async (ws, aws) => {
@@ -69,14 +70,14 @@ accountScenario("databases go unmanaged, managed and back, in one apply each", a
       refer("opposite", cluster(stack, "opposite", { manageMasterUserPassword: !managed }));
       refer("imported", cluster(stack, "imported", { manageMasterUserPassword: flag }));
       stack.addOverride("import", [{ to: "aws_rds_cluster.imported", id: "imported" }]);
-      const documents = { clusterIdentifier: "docdb", masterUsername: "boss", skipFinalSnapshot: true, tags };
-      refer("docdb", new DocdbCluster(stack, "docdb", { ...documents, manageMasterUserPassword: flag }));
 
       const hidden = variable(ws, stack, "hidden", EPHEMERAL);
       hidden.addOverride("ephemeral", true);
-      refer("ephemeral", cluster(stack, "ephemeral", { manageMasterUserPassword: flag }), {
-        knownPassword: SecretValue.fromEphemeral(hidden.stringValue, "1"),
-      });
+      const writeOnly = { knownPassword: SecretValue.fromEphemeral(hidden.stringValue, "1") };
+      refer("ephemeral", cluster(stack, "ephemeral", { manageMasterUserPassword: flag }), writeOnly);
+      // When a plain password goes, the provider sends DocumentDB an empty one, which moto refuses.
+      const documents = { clusterIdentifier: "docdb", masterUsername: "boss", skipFinalSnapshot: true, tags };
+      refer("docdb", new DocdbCluster(stack, "docdb", { ...documents, manageMasterUserPassword: flag }), writeOnly);
 
       const always = { manageMasterUserPassword: true };
       const only = { knownPassword: undefined, rotation: { every: Duration.days(10) } };
@@ -89,7 +90,7 @@ accountScenario("databases go unmanaged, managed and back, in one apply each", a
   const check = async (managed: boolean) => {
     const arns: Record<string, string> = {};
     for (const name of following) {
-      const password = name === "ephemeral" ? EPHEMERAL : PASSWORD;
+      const password = passwordOf(name);
       arns[name] = await expectLive(aws, name, managed, {
         password,
         knownKey: name === "instance" ? keys[2] : undefined,
@@ -154,7 +155,7 @@ accountScenario("databases go unmanaged, managed and back, in one apply each", a
       query.get("MasterUserPassword"),
     ]);
   expect(Object.fromEntries(sent)).toEqual(
-    Object.fromEntries(following.map((name) => [name, name === "ephemeral" ? EPHEMERAL : PASSWORD])),
+    Object.fromEntries(following.map((name) => [name, passwordOf(name)])),
   );
   expect(aws.requests.filter((request) => /\.RotateSecret .*"RotateImmediately":true/.test(request))).toEqual([]);
   expect(aws.requests.filter((request) => /GetSecretValue .*rds!/.test(request))).toEqual([]);
