@@ -125,8 +125,9 @@ accountScenario("after each fault, the next apply repairs it or stops with a rem
   await aws.call("secretsmanager", "DeleteSecret", { SecretId: "known-lostsecret", ForceDeleteWithoutRecovery: true });
   synth();
   const stopped = await ws.failedApply();
-  const stuck: Name[] = ["on", "off", "password"];
+  const stuck: Name[] = ["instance", "on", "off", "password"];
   await check(NAMES.filter((name) => !stuck.includes(name)));
+  await expectLive(aws, "instance", false);
   await expectLive(aws, "on", false);
   await expectLive(aws, "off", true);
   await expectLive(aws, "password", false);
@@ -145,6 +146,8 @@ accountScenario("after each fault, the next apply repairs it or stops with a rem
     expect(stopped).toContain(`${modify} ${name} ${options}`);
     await aws.query("rds", "ModifyDBCluster", { DBClusterIdentifier: name, ApplyImmediately: "true", ...request });
   }
+  expect(stopped).toContain("--db-instance-identifier instance --manage-master-user-password");
+  await aws.query("rds", "ModifyDBInstance", { DBInstanceIdentifier: "instance", ManageMasterUserPassword: "true" });
   await ws.converge(...remedies(stopped));
   await check(NAMES);
 
