@@ -61,9 +61,10 @@ const project = new cdk.JsiiProject({
     "pg@^8",
     "fast-check@^4",
     "fflate@^0.8",
+    "esbuild@^0.28",
     "tsx@^4",
   ],
-  gitignore: ["/.lab/", "cdktf.out/", "/.jest-cache/"],
+  gitignore: ["/.lab/", "cdktf.out/"],
 });
 
 // Later releases of jsii-rosetta need Node 22.
@@ -110,8 +111,12 @@ project.package.addField("jest", {
   ],
 });
 
+// Loading a hundred small modules would add a fifth to the time that cdktf takes, so the entry point is one file.
+const bundle = "esbuild lib/index.ts --bundle --platform=node --packages=external --keep-names --outfile=dist/index.js";
+project.compileTask.exec(bundle);
+
 const scripts = {
-  prepare: "jsii --silence-warnings=reserved-word",
+  prepare: `jsii --silence-warnings=reserved-word && ${bundle}`,
   test: "jest --selectProjects=unit",
   "test:e2e": "jest --selectProjects=e2e --maxWorkers=3",
   "test:install": "jest --selectProjects=install --runInBand",

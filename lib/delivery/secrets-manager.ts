@@ -3,9 +3,9 @@ import { ICredential, SecretsManagerOptions } from "../core";
 import { AwsDelivery, BoundAwsDelivery } from "./aws-delivery";
 import { DeliveryContent, DeliveryOptions } from "./options";
 import { jsonDocument, render } from "./private/content";
-import { idFrom } from "./private/id";
 import { adopt } from "../core/private/adoption";
 import { grant, readSecretStatements, revisionOf, storeSecret } from "../core/private/aws";
+import { idFrom } from "../core/private/id";
 
 /** The options of `Delivery.secretsManager`. */
 export interface SecretsManagerDeliveryOptions extends SecretsManagerOptions, DeliveryOptions, DeliveryContent {}

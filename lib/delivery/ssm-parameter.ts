@@ -4,12 +4,12 @@ import { ICredential, IKey } from "../core";
 import { AwsDelivery, BoundAwsDelivery } from "./aws-delivery";
 import { DeliveryContent, DeliveryOptions } from "./options";
 import { Content, fieldOf, jsonDocument, render, template } from "./private/content";
-import { idFrom } from "./private/id";
 import { confirmedWrite } from "./private/write-only";
 import { adopt } from "../core/private/adoption";
 import { decryptStatement, grant, requireParameterName } from "../core/private/aws";
 import { metaArguments } from "../core/private/elements";
 import { hcl, text } from "../core/private/hcl";
+import { idFrom } from "../core/private/id";
 import { inputError } from "../core/private/input";
 import { binding } from "../core/private/providers";
 

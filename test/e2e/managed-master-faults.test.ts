@@ -124,31 +124,27 @@ accountScenario("after each fault, the next apply repairs it or stops with a rem
   await aws.call("ssm", "DeleteParameter", { Name: "/lostparameter/arn" });
   await aws.call("secretsmanager", "DeleteSecret", { SecretId: "known-lostsecret", ForceDeleteWithoutRecovery: true });
   synth();
-  const stopped = await ws.failedApply();
-  const stuck: Name[] = ["instance", "on", "off", "password"];
-  await check(NAMES.filter((name) => !stuck.includes(name)));
-  await expectLive(aws, "instance", false);
-  await expectLive(aws, "on", false);
-  await expectLive(aws, "off", true);
-  await expectLive(aws, "password", false);
-
   const modify = "aws rds modify-db-cluster --apply-immediately --db-cluster-identifier";
   const set = "--master-user-password KNOWN_PASSWORD";
-  const commands: Record<string, [string, Record<string, string>]> = {
-    on: ["--manage-master-user-password", { ManageMasterUserPassword: "true" }],
-    off: [
-      `--no-manage-master-user-password ${set}`,
-      { ManageMasterUserPassword: "false", MasterUserPassword: PASSWORD },
-    ],
-    password: [set, { MasterUserPassword: NEW_PASSWORD }],
+  const runCommand = (output: string, name: Name, options: string, request: Record<string, string>) => {
+    expect(output).toContain(`${modify} ${name} ${options}`);
+    return aws.query("rds", "ModifyDBCluster", { DBClusterIdentifier: name, ApplyImmediately: "true", ...request });
   };
-  for (const [name, [options, request]] of Object.entries(commands)) {
-    expect(stopped).toContain(`${modify} ${name} ${options}`);
-    await aws.query("rds", "ModifyDBCluster", { DBClusterIdentifier: name, ApplyImmediately: "true", ...request });
-  }
-  expect(stopped).toContain("--db-instance-identifier instance --manage-master-user-password");
-  await aws.query("rds", "ModifyDBInstance", { DBInstanceIdentifier: "instance", ManageMasterUserPassword: "true" });
-  await ws.converge(...remedies(stopped));
+
+  // The lost password stops the plan, and with it every database of this stack.
+  const planned = await ws.failedPlan();
+  await runCommand(planned, "password", set, { MasterUserPassword: NEW_PASSWORD });
+  // An instance retries its switch. A cluster's lost one shows only once the database was read, and holds up no other.
+  const stopped = await ws.failedApply(...remedies(planned));
+  const stuck: Name[] = ["on", "off"];
+  await check(NAMES.filter((name) => !stuck.includes(name)));
+  await expectLive(aws, "on", false);
+  await expectLive(aws, "off", true);
+
+  await runCommand(stopped, "on", "--manage-master-user-password", { ManageMasterUserPassword: "true" });
+  const unmanage = { ManageMasterUserPassword: "false", MasterUserPassword: PASSWORD };
+  await runCommand(stopped, "off", `--no-manage-master-user-password ${set}`, unmanage);
+  await ws.converge();
   await check(NAMES);
 
   flip(NAMES);

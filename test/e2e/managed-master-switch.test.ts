@@ -154,9 +154,7 @@ accountScenario("databases go unmanaged, managed and back, in one apply each", a
       query.get("DBInstanceIdentifier") ?? query.get("DBClusterIdentifier"),
       query.get("MasterUserPassword"),
     ]);
-  expect(Object.fromEntries(sent)).toEqual(
-    Object.fromEntries(following.map((name) => [name, passwordOf(name)])),
-  );
+  expect(Object.fromEntries(sent)).toEqual(Object.fromEntries(following.map((name) => [name, passwordOf(name)])));
   expect(aws.requests.filter((request) => /\.RotateSecret .*"RotateImmediately":true/.test(request))).toEqual([]);
   expect(aws.requests.filter((request) => /GetSecretValue .*rds!/.test(request))).toEqual([]);
   expect(ws.transcript).not.toContain("kn0wn");

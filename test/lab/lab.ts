@@ -9,6 +9,8 @@ export type Lab = Environment & Servers;
 export async function startLab(): Promise<Lab> {
   const environment = prepareEnvironment();
   process.env.LAB = JSON.stringify(environment);
+  // cdktf asks this program for its version when it validates a stack that has a DataResource or an import.
+  Object.assign(process.env, { TERRAFORM_BINARY_NAME: environment.tools.terraform, CHECKPOINT_DISABLE: "1" });
   try {
     const shared = process.env.LAB_SERVERS;
     const servers = shared ? JSON.parse(fs.readFileSync(shared, "utf8")) : await startServers(environment);

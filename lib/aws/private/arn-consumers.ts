@@ -6,7 +6,8 @@ import { adopt } from "../../core/private/adoption";
 import { requireParameterName } from "../../core/private/aws";
 import { requireDuration } from "../../core/private/durations";
 import { metaArguments, RawResource } from "../../core/private/elements";
-import { text, withoutTokens } from "../../core/private/hcl";
+import { text } from "../../core/private/hcl";
+import { idFrom } from "../../core/private/id";
 import { inputError, oneOf, requireMatch, shown } from "../../core/private/input";
 import { requireNamespace, requireObjectName, requireSecretKey } from "../../core/private/kubernetes";
 import type { ExternalSecretOptions, PublishArnOptions } from "../managed-master-options";
@@ -14,7 +15,7 @@ import type { ExternalSecretOptions, PublishArnOptions } from "../managed-master
 export function arnParameter(scope: Construct, arn: string, options: PublishArnOptions): TerraformResource {
   const { name, description, tags } = options;
   requireParameterName(scope, "name", name);
-  const home = child(scope, options.id ?? `Parameter_${name}`);
+  const home = child(scope, options.id ?? idFrom("Parameter", name));
   const body = { ...text({ name, description, tags }), type: "String", value: arn };
   const parameter = new RawResource(home, "Resource", "aws_ssm_parameter", body, metaArguments(scope, options));
   adopt(home, parameter, options.adopt);
@@ -49,13 +50,11 @@ export function externalSecret(scope: Construct, arn: string, options: ExternalS
       data: [entry(usernameKey, "username"), entry(passwordKey, "password")],
     },
   });
-  const home = child(scope, options.id ?? `ExternalSecret_${namespace}_${name}`);
+  const home = child(scope, options.id ?? idFrom("ExternalSecret", namespace, name));
   return new RawResource(home, "Resource", "kubernetes_manifest", { manifest }, metaArguments(scope, options));
 }
 
-/** The id is stored in addresses: never change how it is made. */
-function child(scope: Construct, name: string): Construct {
-  const id = withoutTokens(name, "TOKEN").replace(/\//g, "--");
+function child(scope: Construct, id: string): Construct {
   if (scope.node.tryFindChild(id)) {
     throw inputError(scope, "id", `${shown(id)} is taken`, "use another name, or give an id");
   }

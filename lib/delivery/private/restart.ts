@@ -1,9 +1,9 @@
 /** Restarts workloads through an annotation on their pod template that holds the credential's version. */
 import { TerraformProvider, TerraformResource } from "cdktf";
 import { Construct } from "constructs";
-import { idFrom } from "./id";
 import { address, amend, Body, editBody } from "../../core/private/amend";
 import { hcl, isToken, text } from "../../core/private/hcl";
+import { idFrom } from "../../core/private/id";
 import { inputError, requireSameStack, shown } from "../../core/private/input";
 import { requireObjectName } from "../../core/private/kubernetes";
 import { binding } from "../../core/private/providers";

@@ -1,4 +1,4 @@
-import { withoutTokens } from "../../core/private/hcl";
+import { withoutTokens } from "./hcl";
 
 /** A construct id from a kind and the literal text of some names. Stored in addresses: never change it. */
 export function idFrom(kind: string, ...names: (string | undefined)[]): string {
