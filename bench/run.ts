@@ -1,0 +1,32 @@
+/** `npm run bench [-- part...]`: prints the tables of docs/benchmarks.md. */
+import * as os from "os";
+import { convergence } from "./convergence";
+import { emptyPlan } from "./empty-plan";
+import { loading, review, synthesis } from "./node";
+import { startLab, stopLab } from "../test/lab/lab";
+
+const inLab = (part: () => Promise<void>) => async () => {
+  await startLab();
+  await part().finally(stopLab);
+};
+
+const PARTS: Record<string, () => Promise<void>> = {
+  synthesis,
+  loading,
+  review,
+  plan: inLab(emptyPlan),
+  convergence: inLab(convergence),
+};
+
+async function main(names: string[]): Promise<void> {
+  if (names.some((name) => !Object.hasOwn(PARTS, name))) {
+    throw new Error(`The parts are: ${Object.keys(PARTS).join(", ")}`);
+  }
+  console.log(`${os.availableParallelism()} cores of ${os.cpus()[0].model}, Node ${process.versions.node}`);
+  for (const name of names.length > 0 ? names : Object.keys(PARTS)) {
+    console.log(`\n## ${name}\n`);
+    await PARTS[name]();
+  }
+}
+
+void main(process.argv.slice(2));
