@@ -1,0 +1,243 @@
+/**
+ * The fault matrix: after any fault, one further apply leaves every consumer with the live credential and an empty
+ * plan, or stops with a remedy that does. Each case has a copy of its construct, and the copies share their runs.
+ */
+import { TerraformResource, TerraformStack, Testing } from "cdktf";
+import { Construct } from "constructs";
+import { postgres, remedies, scenario, Workspace } from "../../lab";
+
+/** One copy of a subject. */
+export interface Copy {
+  readonly ws: Workspace;
+  /** Unique on every server. */
+  readonly name: string;
+  /** Raised to rotate. */
+  generation: number;
+  deliveries: boolean;
+}
+
+/** Makes one write fail. May return a function that ends the fault. */
+export type Fault = (copy: Copy) => Promise<void | (() => Promise<unknown>)> | void;
+
+export interface Subject {
+  name: string;
+  /** Each write of a rotation. */
+  writes: Record<string, Fault>;
+  /** Each way to delete a delivery behind Terraform's back. */
+  deletions: Record<string, (copy: Copy) => Promise<unknown>>;
+  /** Creates what the construct needs but does not manage. */
+  seed?(copy: Copy): Promise<unknown> | void;
+  build(scope: Construct, copy: Copy): void;
+  /** Holds one write of a rotation until `released`, and resolves when that write has arrived. */
+  hold(copy: Copy, released: Promise<unknown>): Promise<unknown>;
+  /** Requires that every consumer holds the live credential, and returns it. */
+  live(copy: Copy): Promise<string>;
+  /** Requires that a destroy left nothing. */
+  gone(copy: Copy): Promise<void>;
+}
+
+export interface Group {
+  subjects: Subject[];
+  /** Whether each subject has one copy, which takes the failed writes in turn. */
+  serialWrites?: boolean;
+  /** The same for the -target cases. */
+  serialTargets?: boolean;
+  providers?(stack: TerraformStack): void;
+}
+
+interface Lane extends Copy {
+  readonly id: string;
+  readonly subject: Subject;
+  present: boolean;
+  /** The credential before the current case. */
+  credential?: string;
+}
+
+/** The time that -target takes grows much faster than the stack. */
+const MAX_COPIES = 14;
+
+class Matrix {
+  /** For each subject and case, `repaired` or `remedy`. */
+  readonly outcomes: Record<string, Record<string, string>> = {};
+  readonly lanes: Lane[] = [];
+
+  constructor(
+    private readonly ws: Workspace,
+    readonly group: Group,
+  ) {
+    Object.assign(ws.env, postgres.LOCK_TIMEOUT);
+  }
+
+  async start(copies: (subject: Subject) => number): Promise<void> {
+    for (const subject of this.group.subjects) {
+      for (let i = 0; i < copies(subject); i++) {
+        const id = `c${this.lanes.length}x`;
+        const lane = {
+          ws: this.ws,
+          id,
+          name: `${this.ws.id}${id}`,
+          subject,
+          generation: 0,
+          deliveries: true,
+          present: true,
+        };
+        await subject.seed?.(lane);
+        this.lanes.push(lane);
+      }
+    }
+    this.synth();
+    await this.ws.apply();
+    for (const lane of this.lanes) {
+      lane.credential = await lane.subject.live(lane);
+    }
+  }
+
+  synth(): TerraformStack {
+    return this.ws.synth((stack) => {
+      this.group.providers?.(stack);
+      this.lanes
+        .filter((lane) => lane.present)
+        .forEach((lane) => lane.subject.build(new Construct(stack, lane.id), lane));
+      return stack;
+    });
+  }
+
+  /** Hands out the cases of each subject to its copies, in as many rounds as that takes. */
+  *rounds(cases: (subject: Subject) => string[]): Generator<[Lane, string][]> {
+    const waiting = new Map(this.group.subjects.map((subject) => [subject, cases(subject)]));
+    while ([...waiting.values()].some((names) => names.length > 0)) {
+      yield this.lanes.flatMap((lane) =>
+        waiting
+          .get(lane.subject)!
+          .splice(0, 1)
+          .map((name) => [lane, name] as [Lane, string]),
+      );
+    }
+  }
+
+  /** The one further apply, or its remedy. `rotates` says whether the credentials must be new, or the same. */
+  async recover(round: [Lane, string][], kind: string, rotates?: boolean): Promise<void> {
+    const result = await this.ws.tryApply();
+    const fixes = result.ok ? [] : remedies(result.output);
+    await (result.ok ? this.ws.requireEmptyPlan() : this.ws.converge(...fixes));
+    for (const [lane, name] of round) {
+      const label = `${kind} ${name}`.trim();
+      const credential = await lane.subject.live(lane).catch((error) => {
+        throw new Error(`${lane.subject.name}, ${label}: ${error.message}`);
+      });
+      const rotated = credential !== lane.credential;
+      expect([lane.subject.name, label, rotated]).toEqual([lane.subject.name, label, rotates ?? rotated]);
+      lane.credential = credential;
+      this.record(lane, label, fixes.some((fix) => fix.includes(`.${lane.id}_`)) ? "remedy" : "repaired");
+    }
+  }
+
+  record({ subject }: Lane, label: string, outcome: string): void {
+    (this.outcomes[subject.name] ??= {})[label] = outcome;
+  }
+
+  rotate(round: [Lane, string][]): TerraformStack {
+    round.forEach(([lane]) => lane.generation++);
+    return this.synth();
+  }
+
+  everyLane(): [Lane, string][] {
+    return this.lanes.map((lane) => [lane, ""]);
+  }
+}
+
+/** The resources below a construct, by their path from there. */
+function resourcesOf(scope: Construct): Map<string, string> {
+  const resources = scope.node.findAll().filter(TerraformResource.isTerraformResource);
+  const pathOf = ({ node }: Construct) =>
+    node.path.slice(scope.node.path.length + 1).replace(/t[\da-f]{8}_?(c\d+x)?|c\d+x_?|_[\dA-F]{8}\b/g, "");
+  return new Map(resources.map((r) => [pathOf(r), `${r.terraformResourceType}.${r.friendlyUniqueId}`]));
+}
+
+async function failEachWrite(ws: Workspace, matrix: Matrix) {
+  const cases = (subject: Subject) => Object.keys(subject.writes);
+  await matrix.start((subject) => (matrix.group.serialWrites ? 1 : cases(subject).length));
+  for (const round of matrix.rounds(cases)) {
+    matrix.rotate(round);
+    const endings = [];
+    for (const [lane, name] of round) {
+      endings.push(await lane.subject.writes[name](lane));
+    }
+    const { output } = await ws.tryApply();
+    await Promise.all(endings.map((end) => end?.()));
+    // Each fault must have struck.
+    expect([...ws.aws.heal(), ...ws.kubernetes.heal()]).toEqual([]);
+    expect(output.match(/\bError: (?!Resource postcondition).*/g)).toHaveLength(round.length);
+    await matrix.recover(round, "fail", true);
+  }
+}
+
+async function targetEachResource(ws: Workspace, matrix: Matrix) {
+  const cases = (subject: Subject) => {
+    const scope = new Construct(new TerraformStack(Testing.app(), "Stack"), "c0x");
+    subject.build(scope, { ws, name: `${ws.id}c0x`, generation: 0, deliveries: true });
+    return [...resourcesOf(scope).keys()];
+  };
+  await matrix.start((subject) => Math.min(cases(subject).length, matrix.group.serialTargets ? 1 : MAX_COPIES));
+  for (const round of matrix.rounds(cases)) {
+    const stack = matrix.rotate(round);
+    await ws.apply(...round.map(([lane, name]) => `-target=${resourcesOf(stack.node.findChild(lane.id)).get(name)}`));
+    await matrix.recover(round, "target", true);
+  }
+}
+
+async function interruptDeleteAndRemove(ws: Workspace, matrix: Matrix) {
+  await matrix.start(() => 1);
+  const all = matrix.everyLane();
+
+  matrix.rotate(all);
+  let release!: (value?: unknown) => void;
+  const released = new Promise((resolve) => (release = resolve));
+  const held = Promise.all(matrix.lanes.map((lane) => lane.subject.hold(lane, released)));
+  const run = ws.tryApply("-parallelism=30");
+  await Promise.race([held, run]);
+  ws.interrupt();
+  setTimeout(release, 500);
+  expect((await run).output).toContain("Interrupt received");
+  await matrix.recover(all, "interrupt", true);
+
+  for (const round of matrix.rounds((subject) => Object.keys(subject.deletions))) {
+    await Promise.all(round.map(([lane, name]) => lane.subject.deletions[name](lane)));
+    await matrix.recover(round, "delete", false);
+  }
+
+  const delivering = all.filter(([lane]) => Object.keys(lane.subject.deletions).length > 0);
+  for (const [part, round] of [
+    ["deliveries", delivering],
+    ["present", all],
+  ] as const) {
+    for (const value of round.length > 0 ? [false, true] : []) {
+      round.forEach(([lane]) => (lane[part] = value));
+      matrix.synth();
+      const kind = `remove and add ${part === "present" ? "the construct" : "the deliveries"}`;
+      await (value ? matrix.recover(round, kind, part === "present" ? undefined : false) : ws.apply());
+    }
+  }
+
+  await ws.destroy();
+  expect(ws.addresses()).toEqual([]);
+  for (const lane of matrix.lanes) {
+    await lane.subject.gone(lane);
+    matrix.record(lane, "destroy", "repaired");
+  }
+}
+
+/** Declares the scenarios of a group. Their outcomes are a committed snapshot. */
+export function faultMatrix(name: string, group: Group): void {
+  const declare = (title: string, run: typeof failEachWrite, subjects: Subject[]) =>
+    scenario(title, async (ws) => {
+      const matrix = new Matrix(ws, { ...group, subjects });
+      await run(ws, matrix);
+      expect(matrix.outcomes).toMatchSnapshot();
+    });
+  declare(`${name}: each failed write`, failEachWrite, group.subjects);
+  declare(`${name}: interrupt, delete, remove, destroy`, interruptDeleteAndRemove, group.subjects);
+  group.subjects.forEach((subject) =>
+    declare(`${subject.name}: -target on each resource`, targetEachResource, [subject]),
+  );
+}
