@@ -118,7 +118,7 @@ project.compileTask.exec(bundle);
 const scripts = {
   prepare: `jsii --silence-warnings=reserved-word && ${bundle}`,
   test: "jest --selectProjects=unit",
-  "test:e2e": "jest --selectProjects=e2e --maxWorkers=3",
+  "test:e2e": "jest --selectProjects=e2e --maxWorkers=4",
   "test:install": "jest --selectProjects=install --runInBand",
   lab: "tsx test/lab/serve.ts",
   typecheck: "tsc --noEmit -p tsconfig.json",
