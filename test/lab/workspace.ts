@@ -113,8 +113,9 @@ export class Workspace {
       .trim()
       .split("\n")
       .map((line) => JSON.parse(line));
+    // OpenTofu lists the opening of each ephemeral resource, which changes nothing.
     return messages
-      .filter(({ type }) => type === "planned_change")
+      .filter(({ type, change }) => type === "planned_change" && change.action !== "open")
       .map(({ change }) => `${change.action} ${change.resource.addr}`);
   }
 
