@@ -13,7 +13,8 @@ const PROVIDERS: Record<string, (stack: TerraformStack) => unknown> = {
       region: REGION,
       skipCredentialsValidation: true,
       skipMetadataApiCheck: "true",
-      maxRetries: 1,
+      // moto now and then answers parallel calls with 500.
+      maxRetries: 5,
     }),
   kubernetes: (stack) => new KubernetesProvider(stack, "kubernetes"),
   postgresql: (stack) => new PostgresqlProvider(stack, "postgresql", { sslmode: "disable" }),

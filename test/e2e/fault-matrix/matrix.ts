@@ -117,9 +117,16 @@ class Matrix {
 
   /** The one further apply, or its remedy. `rotates` says whether the credentials must be new, or the same. */
   async recover(round: [Lane, string][], kind: string, rotates?: boolean): Promise<void> {
-    const result = await this.ws.tryApply();
-    const fixes = result.ok ? [] : remedies(result.output);
-    await (result.ok ? this.ws.requireEmptyPlan() : this.ws.converge(...fixes));
+    const fixes: string[] = [];
+    const stopped = (lane: Lane, among: string[]) => among.some((fix) => fix.includes(`.${lane.id}_`));
+    // One copy's stop at plan can hide another's stop at apply. No copy may stop twice.
+    for (let result = await this.ws.tryApply(); !result.ok;) {
+      const next = remedies(result.output);
+      expect(this.lanes.filter((lane) => stopped(lane, fixes) && stopped(lane, next)).map(({ id }) => id)).toEqual([]);
+      fixes.push(...next);
+      result = await this.ws.tryApply(...next);
+    }
+    await this.ws.requireEmptyPlan();
     for (const [lane, name] of round) {
       const label = `${kind} ${name}`.trim();
       const credential = await lane.subject.live(lane).catch((error) => {
@@ -128,7 +135,7 @@ class Matrix {
       const rotated = credential !== lane.credential;
       expect([lane.subject.name, label, rotated]).toEqual([lane.subject.name, label, rotates ?? rotated]);
       lane.credential = credential;
-      this.record(lane, label, fixes.some((fix) => fix.includes(`.${lane.id}_`)) ? "remedy" : "repaired");
+      this.record(lane, label, stopped(lane, fixes) ? "remedy" : "repaired");
     }
   }
 
