@@ -63,7 +63,7 @@ export class ReplaceOnChange extends Construct implements ITerraformDependable {
       postcondition: {
         condition: hcl`(self.input == ${trigger.id})`,
         message: [
-          `${resource.node.path} was due to be replaced in a run that failed or used -target.`,
+          `${resource.node.path} was due to be replaced in a run that failed, used -target or had several -replace options.`,
           props.hint,
           remedy,
         ]

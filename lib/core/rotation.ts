@@ -153,14 +153,7 @@ export class Rotation extends Construct {
       this.overlap(resource, applied);
     }
     if (options.replace) {
-      const finish = this.grace && `-target=${address(this.grace)} -target=${address(resource)}`;
-      const hint = finish && `If an older credential still awaits removal, first apply with ${finish}.`;
-      const triggers = { ...options.triggers, rotation: this.version };
-      const replacement = new ReplaceOnChange(this, "Replace", { resource, triggers, hint });
-      if (!this.overlaps) {
-        // A consumer's create_before_destroy spreads to the resource, and must reach the check as well.
-        applied.resource.dependsOn = [dependable(replacement)];
-      }
+      this.replace(resource, applied, options);
     }
     return applied;
   }
@@ -204,6 +197,23 @@ export class Rotation extends Construct {
       },
     });
     return applied;
+  }
+
+  /**
+   * Consumers wait for the check that no replacement was lost: a value in `triggers` may have changed without the
+   * resource, and their `create_before_destroy` must spread to the check as it does to the resource. An overlap
+   * without such values needs neither, and must be able to finish while the check fails: IAM has no third key.
+   */
+  private replace(resource: TerraformResource, applied: AfterApply, options: TrackOptions): void {
+    const finish = this.grace && !options.triggers && `-target=${address(this.grace)} -target=${address(resource)}`;
+    const replacement = new ReplaceOnChange(this, "Replace", {
+      resource,
+      triggers: { ...options.triggers, rotation: this.version },
+      hint: finish ? `If an older credential still awaits removal, first apply with ${finish}.` : undefined,
+    });
+    if (!finish) {
+      applied.resource.dependsOn = [dependable(replacement)];
+    }
   }
 
   /** Terraform removes a deposed object only after all that depends on the resource was applied: here, the wait. */

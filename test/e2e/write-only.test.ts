@@ -165,3 +165,34 @@ scenario(
     expect([await livePassword(ws), await postgres.logsIn(old)]).toEqual([password, false]);
   },
 );
+
+scenario("with overlap, a plan that loses the login's replacement delivers no password that lacks a login", async (ws) => {
+  /** Rotates as a plan does that drops replace_triggered_by, which happens at random with several -replace options. */
+  const loseReplacement = (trigger: string, deliveriesWait: boolean) => {
+    user(ws, { overlap: true, trigger });
+    const config = JSON.parse(fs.readFileSync(ws.file("cdk.tf.json"), "utf8"));
+    const body = (type: string, prefix: string) =>
+      config.resource[type][Object.keys(config.resource[type]).find((name) => name.startsWith(prefix))!];
+    delete body("postgresql_role", "App_Login").lifecycle.replace_triggered_by;
+    if (!deliveriesWait) {
+      const gate = body("terraform_data", "App_Rotation_Applied");
+      gate.depends_on = gate.depends_on?.filter((address: string) => !address.includes("Receipt"));
+    }
+    ws.configure(config);
+    return ws.failedApply();
+  };
+  user(ws, { overlap: true });
+  await ws.apply();
+  const old = await livePassword(ws);
+
+  const stop = await loseReplacement("1", true);
+  expect(await livePassword(ws)).toBe(old);
+  // The step that finishes an earlier overlap would deliver the store's password with the old login's name.
+  expect(stop).not.toContain("-target=");
+  user(ws, { overlap: true, trigger: "1" });
+  await ws.converge(...remedies(stop));
+  expect(await livePassword(ws)).not.toBe(old);
+
+  await loseReplacement("2", false);
+  expect(await Promise.all((await copies(ws)).map(postgres.logsIn))).toEqual([false, false, false]);
+});

@@ -117,14 +117,14 @@ class Matrix {
 
   /** The one further apply, or its remedy. `rotates` says whether the credentials must be new, or the same. */
   async recover(round: [Lane, string][], kind: string, rotates?: boolean): Promise<void> {
-    const fixes: string[] = [];
-    const stopped = (lane: Lane, among: string[]) => among.some((fix) => fix.includes(`.${lane.id}_`));
-    // One copy's stop at plan can hide another's stop at apply. No copy may stop twice.
-    for (let result = await this.ws.tryApply(); !result.ok;) {
-      const next = remedies(result.output);
-      expect(this.lanes.filter((lane) => stopped(lane, fixes) && stopped(lane, next)).map(({ id }) => id)).toEqual([]);
-      fixes.push(...next);
-      result = await this.ws.tryApply(...next);
+    const { ok, output } = await this.ws.tryApply();
+    const fixes = ok ? [] : remedies(output);
+    if (fixes.length > 2) {
+      // See "Several remedies at once" in docs/failures.md. Only the plan is serial, so the apply still tests the order.
+      await this.ws.plan("-parallelism=1", ...fixes);
+      await this.ws.apply("saved.plan");
+    } else if (!ok) {
+      await this.ws.apply(...fixes);
     }
     await this.ws.requireEmptyPlan();
     for (const [lane, name] of round) {
@@ -135,7 +135,7 @@ class Matrix {
       const rotated = credential !== lane.credential;
       expect([lane.subject.name, label, rotated]).toEqual([lane.subject.name, label, rotates ?? rotated]);
       lane.credential = credential;
-      this.record(lane, label, stopped(lane, fixes) ? "remedy" : "repaired");
+      this.record(lane, label, fixes.some((fix) => fix.includes(`.${lane.id}_`)) ? "remedy" : "repaired");
     }
   }
 
