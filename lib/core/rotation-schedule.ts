@@ -1,11 +1,14 @@
 import { TerraformResource } from "cdktf";
 import { Construct } from "constructs";
 import { Duration } from "./duration";
+import { amend } from "./private/amend";
 import { requireDuration } from "./private/durations";
 import { text } from "./private/hcl";
 import { requireSingleResource } from "./private/input";
 import { binding, useProvider } from "./private/providers";
+import { spreadOf } from "./private/spread";
 import { Marker } from "./private/stamp";
+import { beforeSynth, peek } from "./private/synth";
 import { ReplaceOnChange } from "./replace-on-change";
 
 type ClockModule = typeof import("@cdktf/provider-time/lib/rotating");
@@ -60,6 +63,7 @@ export class RotationSchedule extends Construct {
     // An expired clock is planned as a create, which replace_triggered_by ignores, and its timestamps count whole
     // seconds. The epoch turns both expiry and the trigger into a value that is new each time.
     const epoch = new Marker(this, "Epoch", { period: clock.rfc3339, manual });
+    beforeSynth(this, () => this.createFirst(epoch));
 
     this.resource = clock;
     this.version = epoch.id;
@@ -74,6 +78,16 @@ export class RotationSchedule extends Construct {
     if (!this.node.tryFindChild(id)) {
       new ReplaceOnChange(this, id, { resource, triggers: { schedule: this.version } });
     }
+  }
+
+  /**
+   * A credential with overlap is destroyed last. If it leaves the schedule in a run where that fires, an epoch that
+   * is destroyed first closes a cycle. But no resource that the clock depends on may inherit the flag unasked.
+   */
+  private createFirst(epoch: TerraformResource): void {
+    // Spares most stacks the cost of their dependency graph.
+    const standsAlone = !/\$\{|depends_on/.test(JSON.stringify(peek(this, this.resource.toTerraform())));
+    amend(epoch, { createBeforeDestroy: standsAlone || spreadOf(epoch, [this]).length === 0 });
   }
 
   private period(every?: Duration): Record<string, number> {

@@ -1,7 +1,17 @@
 /** Old and new both valid, on real PostgreSQL, kube-apiserver and moto. */
 import { setTimeout as sleep } from "timers/promises";
 import { Grant } from "@cdktf/provider-postgresql/lib/grant";
-import { DbEngine, Delivery, Duration, RotatingAccessKey, RotatingDbUser, RotationStrategy, Workload } from "../../lib";
+import {
+  DbEngine,
+  Delivery,
+  Duration,
+  RotatingAccessKey,
+  RotatingDbUser,
+  RotatingDbUserProps,
+  RotationSchedule,
+  RotationStrategy,
+  Workload,
+} from "../../lib";
 import { ALL_TOOLS, postgres, remedies, scenario, Workspace } from "../lab";
 
 const overlap = (seconds: number) => RotationStrategy.overlap({ grace: Duration.seconds(seconds) });
@@ -98,6 +108,45 @@ scenario("switching on and off rotates once, and grants and tables survive", asy
   expect(owners).toEqual(Array(4).fill({ tableowner: username }));
   expect([passwords.size, await postgres.roles(ws.id)]).toEqual([4, [username]]);
 });
+
+scenario(
+  "overlap can be switched off, taken off a schedule or removed while that schedule fires",
+  async (ws) => {
+    const users = (props: Partial<RotatingDbUserProps> | undefined, trigger = "") =>
+      ws.synth((stack) => {
+        const schedule = new RotationSchedule(stack, "Schedule", { every: Duration.days(90), trigger });
+        const add = (name: string, own = {}) =>
+          new RotatingDbUser(stack, name, {
+            engine: DbEngine.postgreSql(),
+            username: ws.id + name,
+            schedule,
+            ...own,
+          }).deliverTo(Delivery.kubernetesSecret({ namespace: ws.id, name }));
+        add("other");
+        return props && add("db", props);
+      });
+    const other = () => ws.kubernetes.secret(ws.id, "other");
+
+    for (const [i, next] of [{}, { schedule: undefined, strategy: overlap(0) }, undefined].entries()) {
+      users({ strategy: overlap(0) }, `${i}`);
+      await ws.apply();
+      const old = [await other(), await secret(ws)];
+
+      ws.age(100);
+      users(next, `${i}`);
+      ws.editConfig((body) => delete body("terraform_data", "Schedule_Epoch").lifecycle);
+      expect(await ws.failedPlan()).toContain("Error: Cycle");
+
+      users(next, `${i}`);
+      await ws.converge();
+      const live = next ? [await other(), await secret(ws)] : [await other()];
+      expect(await Promise.all(old.map(postgres.logsIn))).toEqual([false, false]);
+      expect(await Promise.all(live.map(postgres.logsIn))).not.toContain(false);
+    }
+    expect(await postgres.roles(ws.id)).toEqual([`${ws.id}other`]);
+  },
+  ALL_TOOLS,
+);
 
 scenario(
   "if the Secret or a restart fails, the old login still works, and the next apply finishes",

@@ -78,6 +78,13 @@ export class Workspace {
     fs.writeFileSync(this.file("cdk.tf.json"), JSON.stringify({ ...config, terraform, provider }, null, 1));
   }
 
+  /** Changes the configuration, to show what happens without a part of it. `body` finds a resource by its name's start. */
+  editConfig(edit: (body: (type: string, prefix: string) => ReturnType<typeof JSON.parse>) => unknown): void {
+    const config = this.readJson("cdk.tf.json");
+    edit((type, prefix) => Object.entries(config.resource[type]).find(([name]) => name.startsWith(prefix))![1]);
+    this.configure(config);
+  }
+
   /** Runs any command; does not throw when it fails. */
   async run(...args: string[]): Promise<Result> {
     await this.init();

@@ -7,20 +7,25 @@ import { beforeSynth, perStack } from "./synth";
 
 const graphOf = perStack(dependencyGraph);
 
-/** Warns of each resource or module that `resource` depends on, but for those within the `own` constructs. */
+/** The resources and modules that `resource` depends on, but for those within `own` or already created first. */
+export function spreadOf(resource: TerraformResource, own: IConstruct[]): string[] {
+  const dependenciesOf = graphOf(resource);
+  const reached = new Set<TerraformElement>([resource]);
+  reached.forEach((element) => dependenciesOf(element).forEach((dependency) => reached.add(dependency)));
+  return [...reached]
+    .filter((element) => !element.node.scopes.some((parent) => own.includes(parent)))
+    .flatMap((element) => {
+      if (TerraformResource.isTerraformResource(element)) {
+        return createsBeforeDestroy(element) ? [] : [`${element.node.path} (${address(element)})`];
+      }
+      return element.toTerraform().module ? [`the resources of the module ${element.node.path}`] : [];
+    });
+}
+
+/** Warns of each of those, once the construct tree is complete. */
 export function warnOfSpread(scope: IConstruct, resource: TerraformResource, own: IConstruct[]): void {
   beforeSynth(scope, () => {
-    const dependenciesOf = graphOf(scope);
-    const reached = new Set<TerraformElement>([resource]);
-    reached.forEach((element) => dependenciesOf(element).forEach((dependency) => reached.add(dependency)));
-    const names = [...reached]
-      .filter((element) => !element.node.scopes.some((parent) => own.includes(parent)))
-      .flatMap((element) => {
-        if (TerraformResource.isTerraformResource(element)) {
-          return createsBeforeDestroy(element) ? [] : [`${element.node.path} (${address(element)})`];
-        }
-        return element.toTerraform().module ? [`the resources of the module ${element.node.path}`] : [];
-      });
+    const names = spreadOf(resource, own);
     if (names.length > 0) {
       Annotations.of(scope).addWarning(
         `Creating the new credential first needs create_before_destroy, which Terraform extends to ${names.join(", ")}. ` +

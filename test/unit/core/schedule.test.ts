@@ -1,6 +1,6 @@
 import { Password } from "@cdktf/provider-random/lib/password";
 import { TimeProvider } from "@cdktf/provider-time/lib/provider";
-import { TerraformIterator, TerraformStack, TerraformVariable, Testing } from "cdktf";
+import { dependable, TerraformIterator, TerraformStack, TerraformVariable, Testing } from "cdktf";
 import { Duration, RotationSchedule } from "../../../lib";
 import { synth } from "../synth";
 
@@ -51,6 +51,33 @@ test("the time provider is declared once, and yields to the user's", () => {
   expect(providers(false).provider.time).toHaveLength(1);
   expect(providers(true).provider.time).toHaveLength(1);
   expect(providers(true).terraform.required_providers.time.version).toBe("0.13.1");
+});
+
+describe("the epoch is created first", () => {
+  const createsFirst = (build: (stack: TerraformStack, other: Password) => unknown) =>
+    synth((stack) => build(stack, new Password(stack, "other", { length: 8 }))).only("terraform_data").lifecycle
+      ?.create_before_destroy;
+
+  test("with a literal or a variable as the trigger", () => {
+    expect(createsFirst((stack) => new RotationSchedule(stack, "S", { trigger: "${a.b}" }))).toBe(true);
+    const variable = (stack: TerraformStack) => new TerraformVariable(stack, "v", {}).stringValue;
+    expect(createsFirst((stack) => new RotationSchedule(stack, "S", { trigger: variable(stack) }))).toBe(true);
+  });
+
+  test("unless that would spread to another resource", () => {
+    expect(createsFirst((stack, other) => new RotationSchedule(stack, "S", { trigger: other.id }))).toBeUndefined();
+    expect(
+      createsFirst((stack, other) => (new RotationSchedule(stack, "S").resource.dependsOn = [dependable(other)])),
+    ).toBeUndefined();
+  });
+
+  test("if that resource is created first itself", () => {
+    const build = (stack: TerraformStack, other: Password) => {
+      new RotationSchedule(stack, "S", { trigger: other.id });
+      other.lifecycle = { createBeforeDestroy: true };
+    };
+    expect(createsFirst(build)).toBe(true);
+  });
 });
 
 describe("replaceOnRotation", () => {
