@@ -8,7 +8,7 @@ import { restart } from "./private/restart";
 import { confirmedWrite } from "./private/write-only";
 import { Workload } from "./workload";
 import { adopt } from "../core/private/adoption";
-import { amend } from "../core/private/amend";
+import { address, amend } from "../core/private/amend";
 import { metaArguments } from "../core/private/elements";
 import { hcl, isToken, text } from "../core/private/hcl";
 import { idFrom } from "../core/private/id";
@@ -59,7 +59,7 @@ export interface KubernetesSecretOptions extends DeliveryOptions, DeliveryConten
   readonly restart?: Workload[];
 }
 
-const NOT_EMPTY = hcl`(length(self.data) > 0)`;
+const NOT_EMPTY = hcl`try(length(self.data) > 0, false)`;
 
 export class KubernetesSecretDelivery implements IDelivery {
   public readonly id: string;
@@ -120,10 +120,12 @@ export class KubernetesSecretDelivery implements IDelivery {
       });
     }
     const resource = new SecretV1(scope, "Resource", { ...config, data: text(data), binaryData });
-    // In the update that drops data_wo, the provider ignores `data` and writes no keys at all.
-    amend(resource, {
-      postcondition: { condition: NOT_EMPTY, message: "The provider left this Secret empty. Run: terraform apply" },
-    });
+    // In the update that drops data_wo, the provider ignores `data` and writes no keys at all. That shows at plan as
+    // a null, unless state still holds the `data` of a time before data_wo.
+    const message =
+      `${scope.node.path}: the provider empties a Secret when it stops being write-only, so it must be recreated. ` +
+      `Run: terraform apply -replace=${address(resource)}`;
+    amend(resource, { postcondition: { condition: NOT_EMPTY, message } });
     return { resource, written: resource };
   }
 

@@ -88,8 +88,9 @@ scenario("the password is in state and plans without a store, and nowhere once a
   expect(await applyAndSearch(ws)).toEqual([]);
   expect(await copies(ws)).toMatchObject(Array(3).fill({ dbname: "template1", password }));
 
+  // State still holds this Secret's data from before the store, so only the apply shows that it is emptied.
   user(ws, { store: false });
-  await ws.converge(`-replace=${ws.addresses().find((address) => address.startsWith("kubernetes_secret"))}`);
+  await ws.converge(...remedies(await ws.failedApply()));
   expect(await livePassword(ws)).not.toBe(password);
 });
 
@@ -110,8 +111,13 @@ scenario(
 
     user(ws, { trigger: "1" });
     await ws.apply();
-    await livePassword(ws);
+    const stored = await livePassword(ws);
     expect(await postgres.roles(ws.id)).toEqual([ws.id]);
+
+    // This Secret was always write-only, so switching the store off stops before anything is changed.
+    user(ws, { trigger: "1", store: false });
+    await ws.converge(...remedies(await ws.failedPlan()));
+    expect(await livePassword(ws)).not.toBe(stored);
   },
 );
 
@@ -166,33 +172,34 @@ scenario(
   },
 );
 
-scenario("with overlap, a plan that loses the login's replacement delivers no password that lacks a login", async (ws) => {
-  /** Rotates as a plan does that drops replace_triggered_by, which happens at random with several -replace options. */
-  const loseReplacement = (trigger: string, deliveriesWait: boolean) => {
-    user(ws, { overlap: true, trigger });
-    const config = JSON.parse(fs.readFileSync(ws.file("cdk.tf.json"), "utf8"));
-    const body = (type: string, prefix: string) =>
-      config.resource[type][Object.keys(config.resource[type]).find((name) => name.startsWith(prefix))!];
-    delete body("postgresql_role", "App_Login").lifecycle.replace_triggered_by;
-    if (!deliveriesWait) {
-      const gate = body("terraform_data", "App_Rotation_Applied");
-      gate.depends_on = gate.depends_on?.filter((address: string) => !address.includes("Receipt"));
-    }
-    ws.configure(config);
-    return ws.failedApply();
-  };
-  user(ws, { overlap: true });
-  await ws.apply();
-  const old = await livePassword(ws);
+scenario(
+  "with overlap, a plan that loses the login's replacement delivers no password that lacks a login",
+  async (ws) => {
+    /** Rotates as a plan does that drops replace_triggered_by, which happens at random with several -replace options. */
+    const loseReplacement = (trigger: string, deliveriesWait: boolean) => {
+      user(ws, { overlap: true, trigger });
+      ws.editConfig((body) => {
+        delete body("postgresql_role", "App_Login").lifecycle.replace_triggered_by;
+        if (!deliveriesWait) {
+          const gate = body("terraform_data", "App_Rotation_Applied");
+          gate.depends_on = gate.depends_on.filter((address: string) => !address.includes("Receipt"));
+        }
+      });
+      return ws.failedApply();
+    };
+    user(ws, { overlap: true });
+    await ws.apply();
+    const old = await livePassword(ws);
 
-  const stop = await loseReplacement("1", true);
-  expect(await livePassword(ws)).toBe(old);
-  // The step that finishes an earlier overlap would deliver the store's password with the old login's name.
-  expect(stop).not.toContain("-target=");
-  user(ws, { overlap: true, trigger: "1" });
-  await ws.converge(...remedies(stop));
-  expect(await livePassword(ws)).not.toBe(old);
+    const stop = await loseReplacement("1", true);
+    expect(await livePassword(ws)).toBe(old);
+    // The step that finishes an earlier overlap would deliver the store's password with the old login's name.
+    expect(stop).not.toContain("-target=");
+    user(ws, { overlap: true, trigger: "1" });
+    await ws.converge(...remedies(stop));
+    expect(await livePassword(ws)).not.toBe(old);
 
-  await loseReplacement("2", false);
-  expect(await Promise.all((await copies(ws)).map(postgres.logsIn))).toEqual([false, false, false]);
-});
+    await loseReplacement("2", false);
+    expect(await Promise.all((await copies(ws)).map(postgres.logsIn))).toEqual([false, false, false]);
+  },
+);
