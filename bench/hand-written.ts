@@ -58,7 +58,12 @@ function stamp(scope: Construct, id: string, triggers: object, postcondition?: T
 /** The same resources and conditions that the library emits, in plain cdktf. */
 export const sound: Job = (stack, count, prefix) => {
   const clock = new Rotating(stack, "Clock", { rotationDays: 90, triggers: { manual: "" } });
-  const epoch = new Data(stack, "Epoch", { triggers_replace: { period: clock.rfc3339, manual: "" } });
+  const epoch = new Data(
+    stack,
+    "Epoch",
+    { triggers_replace: { period: clock.rfc3339, manual: "" } },
+    { createBeforeDestroy: true },
+  );
   for (let i = 0; i < count; i++) {
     const scope = new Construct(stack, `User${i}`);
     const name = `${prefix}_${i}`;
@@ -95,7 +100,9 @@ export const sound: Job = (stack, count, prefix) => {
         username: Fn.sensitive(role.name),
         password: Fn.sensitive(Fn.element([password], Fn.lengthOf(applied.id))),
       },
-      lifecycle: { postcondition: [{ condition: "${length(self.data) > 0}", errorMessage: "The Secret is empty." }] },
+      lifecycle: {
+        postcondition: [{ condition: "${try(length(self.data) > 0, false)}", errorMessage: "The Secret is empty." }],
+      },
     });
   }
 };
