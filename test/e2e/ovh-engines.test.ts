@@ -2,6 +2,7 @@
 import { TerraformOutput } from "cdktf";
 import {
   DbEngine,
+  Delivery,
   Duration,
   IDbEngine,
   OvhProvider,
@@ -106,4 +107,34 @@ scenario("with overlap, MongoDB gets the next user before it loses the last, unt
   expect(third).toMatch(/^a-name-that-is-too-long_[\da-f]{8}$/);
   const order = [`create ${first}`, `create ${second}`, `delete ${first}`, `create ${third}`, `delete ${second}`];
   expect(ws.standIn("ovh").writes().slice(0, order.length)).toEqual(order);
+});
+
+scenario("an unfinished overlap cannot be switched off until an apply has finished it", async (ws) => {
+  const user = (trigger: string, strategy?: RotationStrategy) =>
+    ws.synth((stack) => {
+      new OvhProvider(stack, "ovh", { version: "0.37.0" });
+      new RotatingDbUser(stack, "App", {
+        engine: ENGINES.mongodb(at("c")),
+        username: "app",
+        trigger,
+        strategy,
+      }).deliverTo(Delivery.kubernetesSecret({ namespace: ws.id, name: "db" }));
+    });
+  const overlap = RotationStrategy.overlap({ grace: Duration.seconds(0) });
+  user("1", overlap);
+  await ws.apply();
+  user("2", overlap);
+  ws.kubernetes.fail(/^PATCH .*secrets/);
+  await ws.failedApply();
+
+  user("2");
+  expect(await ws.failedApply()).toContain("Error: Cycle");
+  expect(users(ws)).toHaveLength(2);
+
+  user("2", overlap);
+  await ws.apply();
+  user("2");
+  await ws.converge();
+  const { password } = await ws.kubernetes.secret(ws.id, "db");
+  expect(users(ws)).toMatchObject([{ name: expect.stringMatching(/^app\b/), password }]);
 });
