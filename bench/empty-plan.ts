@@ -2,13 +2,13 @@
 import { faulty, Job } from "./hand-written";
 import { library } from "./library";
 import { medians, printTable } from "./measure";
-import { TOOLS, Workspace } from "../test/lab";
+import { Workspace } from "../test/lab";
 
 const USERS = 200;
 
 export async function emptyPlan(): Promise<void> {
   const rows = [];
-  for (const tool of TOOLS) {
+  for (const tool of ["terraform", "opentofu"] as const) {
     const applied = async (job: Job) => {
       const ws = await Workspace.create(tool);
       // The lab's tuning is not what users run with.

@@ -4,7 +4,7 @@ import { DeploymentV1 } from "@cdktf/provider-kubernetes/lib/deployment-v1";
 import { Password } from "@cdktf/provider-random/lib/password";
 import { TerraformOutput, TerraformStack } from "cdktf";
 import { Credential, Delivery, Rotation, SecretValue, Workload } from "../../lib";
-import { scenario, Workspace } from "../lab";
+import { control, scenario, Workspace } from "../lab";
 
 function credential(stack: TerraformStack, id: string, trigger: string) {
   const rotation = new Rotation(stack, `${id}Rotation`, { trigger });
@@ -71,7 +71,7 @@ scenario("keys, templates and awkward text arrive byte for byte, and the Secret 
   expect(uids.size).toBe(1);
 });
 
-scenario("raw: an annotation on a Deployment that Terraform manages is fought over", async (ws) => {
+control("an annotation on a Deployment that Terraform manages is fought over", async (ws) => {
   ws.synth((stack) => {
     const { name } = deployment(stack, ws, "api").metadata;
     const metadata = { name, namespace: ws.id };

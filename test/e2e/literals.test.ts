@@ -3,7 +3,7 @@ import { Fn, TerraformLocal, TerraformVariable } from "cdktf";
 import fc from "fast-check";
 import { RawResource } from "../../lib/core/private/elements";
 import { hcl, text } from "../../lib/core/private/hcl";
-import { ALL_TOOLS, scenario } from "../lab";
+import { ALL_TOOLS, control, scenario } from "../lab";
 
 const syntax = fc.constantFrom(
   ..."${ %{ $${ %%{ $ % { } ~ \" ' \\ \\n \\u0024 ${var.v} %{if <<EOT // # é 日本 🔑".split(" "),
@@ -19,7 +19,7 @@ const anyText = fc.string({
 // Terraform holds text in normal form C. The library refuses other text where its bytes matter.
 const samples = fc.sample(anyText, { seed: 559, numRuns: 400 }).map((sample) => sample.normalize());
 
-scenario("raw: the same text in a plain property is read as code", async (ws) => {
+control("the same text in a plain property is read as code", async (ws) => {
   ws.synth((stack) => new RawResource(stack, "all", "terraform_data", { input: "pa${ss" }));
   expect((await ws.run("plan").catch((error) => ({ output: error.message }))).output).toMatch(/Unclosed template/);
 });

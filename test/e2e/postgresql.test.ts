@@ -5,7 +5,7 @@ import { Password } from "@cdktf/provider-random/lib/password";
 import { TerraformOutput, TerraformStack, TerraformVariable } from "cdktf";
 import { Client } from "pg";
 import { DbEngine, Delivery, RotatingDbUser, RotatingDbUserProps, SecretValue } from "../../lib";
-import { ALL_TOOLS, lab, postgres, remedies, scenario, Workspace } from "../lab";
+import { ALL_TOOLS, control, lab, postgres, remedies, scenario, Workspace } from "../lab";
 
 function user(
   ws: Workspace,
@@ -123,7 +123,7 @@ scenario("roles and limits change without a rotation, and a role dropped by hand
 });
 
 describe("a password update that meets a lock timeout", () => {
-  scenario("raw: is saved as done, and the next apply delivers a dead password", async (ws) => {
+  control("is saved as done, and the next apply delivers a dead password", async (ws) => {
     const raw = (trigger: string) =>
       ws.synth((stack) => {
         const { result } = new Password(stack, "password", { length: 20, special: false, keepers: { trigger } });

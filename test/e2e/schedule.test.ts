@@ -4,7 +4,7 @@ import { Password } from "@cdktf/provider-random/lib/password";
 import { Rotating } from "@cdktf/provider-time/lib/rotating";
 import { DataResource, TerraformOutput, TerraformVariable } from "cdktf";
 import { Credential, Duration, Rotation, RotationSchedule, RotationStrategy, SecretValue } from "../../lib";
-import { ALL_TOOLS, remedies, scenario, Workspace } from "../lab";
+import { ALL_TOOLS, control, remedies, scenario, Workspace } from "../lab";
 
 function stack(ws: Workspace, every?: Duration, trigger?: string) {
   ws.synth((scope) => {
@@ -19,7 +19,7 @@ function stack(ws: Workspace, every?: Duration, trigger?: string) {
 }
 const key = (ws: Workspace) => ws.output("key-value");
 
-scenario("raw: replace_triggered_by a time_rotating never fires on expiry", async (ws) => {
+control("replace_triggered_by a time_rotating never fires on expiry", async (ws) => {
   ws.synth((scope) => {
     new Rotating(scope, "clock", { rotationDays: 90 });
     const password = new Password(scope, "key", {

@@ -4,7 +4,7 @@ import { SsmParameter } from "@cdktf/provider-aws/lib/ssm-parameter";
 import { SecretV1 } from "@cdktf/provider-kubernetes/lib/secret-v1";
 import { unzipSync } from "fflate";
 import { DbEngine, Delivery, Duration, PasswordStore, RotatingDbUser, RotationStrategy } from "../../lib";
-import { lab, postgres, remedies, scenario, Workspace } from "../lab";
+import { control, lab, postgres, remedies, scenario, Workspace } from "../lab";
 
 const HOLDERS = ["kubernetes", "ssm", "secretsManager"];
 
@@ -121,7 +121,7 @@ scenario(
   },
 );
 
-scenario("raw: a failed write-only update of a Secret or a parameter is saved as done", async (ws) => {
+control("a failed write-only update of a Secret or a parameter is saved as done", async (ws) => {
   const raw = (revision: number) =>
     ws.synth((stack) => {
       const value = `value ${revision}`;

@@ -8,13 +8,30 @@ import * as path from "path";
 export const TOOL_VERSIONS = { terraform: "1.15.5", opentofu: "1.11.5", "terraform-1.5": "1.5.7" };
 export type Tool = keyof typeof TOOL_VERSIONS;
 
-const REAL_PROVIDERS = {
+/** The releases that the prebuilt bindings ask for. */
+const PINNED_PROVIDERS = {
   "hashicorp/aws": "6.25.0",
   "hashicorp/kubernetes": "2.38.0",
   "hashicorp/random": "3.7.2",
   "hashicorp/time": "0.13.1",
   "cyrilgdn/postgresql": "1.26.0",
 };
+
+const CURRENT_PROVIDERS = {
+  "hashicorp/aws": "6.46.0",
+  "hashicorp/kubernetes": "3.1.0",
+  "hashicorp/random": "3.9.0",
+  "hashicorp/time": "0.14.0",
+};
+
+/** The releases of the real providers that a run can use. */
+export const PROVIDER_SETS: Record<"pinned" | "current", Record<string, string>> = {
+  pinned: PINNED_PROVIDERS,
+  current: { ...PINNED_PROVIDERS, ...CURRENT_PROVIDERS },
+};
+
+const providerPackages = (providers: Record<string, string>) =>
+  Object.entries(providers).map(([source, version]) => `terraform-provider-${path.basename(source)}=${version}`);
 
 const STAND_IN_RELEASES = {
   "ovh/ovh": ["0.37.0", "2.16.1", "2.19.0"],
@@ -30,9 +47,7 @@ const PACKAGES = [
   "postgresql=18.6",
   "etcd=3.4.16",
   "kubernetes-server=1.34.3",
-  ...Object.entries(REAL_PROVIDERS).map(
-    ([source, version]) => `terraform-provider-${path.basename(source)}=${version}`,
-  ),
+  ...providerPackages(PINNED_PROVIDERS),
 ];
 
 /** Outside the checkout, since the user that PostgreSQL runs as must be able to read it. */
@@ -57,6 +72,7 @@ export function prepareEnvironment(): Environment {
   requireProgram("go", "version", "https://go.dev/doc/install");
   const main = condaEnvironment(PACKAGES);
   const old = condaEnvironment([`terraform=${TOOL_VERSIONS["terraform-1.5"]}`]);
+  const current = condaEnvironment(providerPackages(CURRENT_PROVIDERS));
   const tools = {
     terraform: `${main}/bin/terraform`,
     opentofu: `${main}/bin/tofu`,
@@ -73,7 +89,7 @@ export function prepareEnvironment(): Environment {
   const scratch = fs.mkdtempSync(path.join(HOME, "run-"));
   fs.chmodSync(scratch, 0o755);
   const cliConfig = path.join(scratch, "cli.tfrc");
-  const mirror = buildMirror(main, scratch);
+  const mirror = buildMirror([main, current], scratch);
   fs.writeFileSync(cliConfig, `provider_installation {\n  filesystem_mirror {\n    path = "${mirror}"\n  }\n}\n`);
   return { bin: `${main}/bin`, tools, cliConfig, scratch };
 }
@@ -97,10 +113,10 @@ function condaEnvironment(packages: string[]): string {
 }
 
 /** Hard links, as Terraform does not follow symbolic ones in a mirror. */
-function buildMirror(prefix: string, scratch: string): string {
+function buildMirror([main, current]: string[], scratch: string): string {
   const mirror = path.join(scratch, "mirror");
-  const plugins = path.join(prefix, "plugins/registry.terraform.io/hashicorp");
-  const [platform] = fs.readdirSync(path.join(plugins, "time", REAL_PROVIDERS["hashicorp/time"]));
+  const plugins = (prefix: string) => path.join(prefix, "plugins/registry.terraform.io/hashicorp");
+  const [platform] = fs.readdirSync(path.join(plugins(main), "time", PINNED_PROVIDERS["hashicorp/time"]));
   const fileName = (source: string, version: string) => `terraform-provider-${path.basename(source)}_v${version}`;
   const serve = (source: string, version: string, binary: string) => {
     for (const host of ["registry.terraform.io", "registry.opentofu.org"]) {
@@ -110,8 +126,11 @@ function buildMirror(prefix: string, scratch: string): string {
     }
   };
 
-  for (const [source, version] of Object.entries(REAL_PROVIDERS)) {
-    serve(source, version, path.join(plugins, path.basename(source), version, platform, fileName(source, version)));
+  for (const [prefix, providers] of Object.entries({ [main]: PINNED_PROVIDERS, [current]: CURRENT_PROVIDERS })) {
+    for (const [source, version] of Object.entries(providers)) {
+      const folder = path.join(plugins(prefix), path.basename(source), version, platform);
+      serve(source, version, path.join(folder, fileName(source, version)));
+    }
   }
   // Built in one place, so that Go skips the link when nothing changed.
   const built = path.join(HOME, "standin");

@@ -1,26 +1,22 @@
 /** What a scenario imports. */
-import { Tool } from "./environment";
+import { CONTROL, Coverage, ORDINARY, selected } from "./grid";
 import { Workspace } from "./workspace";
 
+export * from "./grid";
 export * as postgres from "./postgres";
 export { lab } from "./lab";
 export { Workspace };
-export type { Tool };
 
-/** The tools that every scenario runs on. */
-export const TOOLS: Tool[] = ["terraform", "opentofu"];
-
-/** Those, and the oldest supported Terraform. */
-export const ALL_TOOLS: Tool[] = [...TOOLS, "terraform-1.5"];
-
-/**
- * Declares a test on each tool, each in a new workspace. `LAB_TOOLS=terraform` narrows a run to the tools it lists.
- */
-export function scenario(name: string, body: (ws: Workspace) => Promise<void>, tools: Tool[] = TOOLS): void {
-  for (const tool of tools) {
-    const selected = process.env.LAB_TOOLS?.split(",").includes(tool) ?? true;
-    (selected ? test : test.skip)(`${name} [${tool}]`, async () => {
-      const ws = await Workspace.create(tool);
+/** Declares a test on each platform that it covers, each in a new workspace. */
+export function scenario(
+  name: string,
+  body: (ws: Workspace) => Promise<void>,
+  coverage: Coverage = ORDINARY,
+  declare: jest.It = test,
+): void {
+  for (const platform of coverage.grid) {
+    (selected(platform, coverage) ? declare : test.skip)(`${name} [${platform}]`, async () => {
+      const ws = await Workspace.create(platform);
       try {
         await body(ws);
       } finally {
@@ -28,6 +24,11 @@ export function scenario(name: string, body: (ws: Workspace) => Promise<void>, t
       }
     });
   }
+}
+
+/** Declares a scenario that shows a fault of the raw resources, and so runs none of the library. */
+export function control(name: string, body: (ws: Workspace) => Promise<void>): void {
+  scenario(`raw: ${name}`, body, CONTROL);
 }
 
 /** The arguments of the remedies that a failed run printed. Throws if it printed none. */

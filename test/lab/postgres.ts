@@ -8,7 +8,12 @@ export interface Login {
   password?: string;
 }
 
-/** Connects as a user, or as the administrator. */
+/** For what the admin may not do. Terraform never runs as this user. */
+export function superuser(): Login {
+  return { username: "postgres", password: lab().postgres.password };
+}
+
+/** Connects as a user, or as the admin. */
 export async function connect(login?: Login, database = "postgres"): Promise<Client> {
   const { port, ...admin } = lab().postgres;
   const account = login ? { user: login.username, password: login.password } : admin;

@@ -17,7 +17,7 @@ const PROVIDERS: Record<string, (stack: TerraformStack) => unknown> = {
       maxRetries: 5,
     }),
   kubernetes: (stack) => new KubernetesProvider(stack, "kubernetes"),
-  postgresql: (stack) => new PostgresqlProvider(stack, "postgresql", { sslmode: "disable" }),
+  postgresql: (stack) => new PostgresqlProvider(stack, "postgresql", { sslmode: "disable", superuser: false }),
   random: (stack) => new RandomProvider(stack, "random"),
   time: (stack) => new TimeProvider(stack, "time"),
 };

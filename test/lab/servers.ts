@@ -14,6 +14,7 @@ export const LOOPBACK = "127.0.0.1";
 
 export interface Servers {
   moto: { port: number };
+  /** `user` is the admin. The superuser `postgres` has the same password. */
   postgres: { port: number; user: string; password: string };
   kubernetes: { port: number; token: string };
 }
@@ -24,7 +25,7 @@ export async function startServers(environment: Environment): Promise<Servers> {
   const [moto, postgres, kubernetes, etcd, etcdPeer] = await freePorts(5);
   const servers = {
     moto: { port: moto },
-    postgres: { port: postgres, user: "postgres", password: randomUUID() },
+    postgres: { port: postgres, user: "admin", password: randomUUID() },
     kubernetes: { port: kubernetes, token: randomUUID() },
   };
   // Also when the run is interrupted, and so never reaches its teardown.
@@ -90,7 +91,7 @@ async function startPostgres(environment: Environment, { port, user, password }:
     "-D",
     `${home}/data`,
     "-U",
-    user,
+    "postgres",
     "--pwfile",
     `${home}/password`,
     "-A",
@@ -108,8 +109,12 @@ async function startPostgres(environment: Environment, { port, user, password }:
     "max_connections=300",
   ];
   const probe = async () => {
-    const client = new Client({ host: LOOPBACK, port, user, password, database: "postgres" });
+    const client = new Client({ host: LOOPBACK, port, user: "postgres", password, database: "postgres" });
     await client.connect();
+    // The admin is no superuser, as on RDS, Cloud SQL and Azure.
+    await client.query(`CREATE ROLE ${user} LOGIN CREATEROLE CREATEDB PASSWORD '${password}';
+      GRANT pg_monitor, pg_signal_backend TO ${user} WITH ADMIN OPTION;
+      ALTER DATABASE postgres OWNER TO ${user}`);
     await client.end();
   };
   await start(environment, "postgres", ["-D", `${home}/data`, ...settings.flatMap((s) => ["-c", s])], probe, nobody);

@@ -7,7 +7,8 @@ import * as path from "path";
 import { setTimeout as sleep } from "timers/promises";
 import { App, TerraformStack } from "cdktf";
 import { Aws, REGION } from "./aws";
-import { Tool } from "./environment";
+import { PROVIDER_SETS, Tool } from "./environment";
+import { Platform, PLATFORMS } from "./grid";
 import { Kubernetes } from "./kubernetes";
 import { lab } from "./lab";
 import { addMissingProviders } from "./providers";
@@ -22,9 +23,9 @@ export interface Result {
 }
 
 export class Workspace {
-  static async create(tool: Tool): Promise<Workspace> {
+  static async create(platform: Platform): Promise<Workspace> {
     const { moto, kubernetes } = lab();
-    const workspace = new Workspace(tool, await new Aws(moto).listen(), await new Kubernetes(kubernetes).listen());
+    const workspace = new Workspace(platform, await new Aws(moto).listen(), await new Kubernetes(kubernetes).listen());
     await workspace.kubernetes.createNamespace(workspace.id);
     return workspace;
   }
@@ -41,11 +42,15 @@ export class Workspace {
   private initialized?: string;
 
   private constructor(
-    readonly tool: Tool,
+    readonly platform: Platform,
     readonly aws: Aws,
     readonly kubernetes: Kubernetes,
   ) {
     fs.mkdirSync(path.join(this.dir, "standin"), { recursive: true });
+  }
+
+  get tool(): Tool {
+    return PLATFORMS[this.platform].tool;
   }
 
   close(): void {
@@ -73,6 +78,9 @@ export class Workspace {
   configure(config: ReturnType<typeof JSON.parse>): void {
     const before = fs.existsSync(this.file("cdk.tf.json")) ? this.readJson("cdk.tf.json") : {};
     const providers = { ...before.terraform?.required_providers, ...config.terraform?.required_providers };
+    for (const [source, version] of Object.entries(PROVIDER_SETS[PLATFORMS[this.platform].providers])) {
+      providers[path.basename(source)] &&= { source, version };
+    }
     const terraform = { ...config.terraform, backend: undefined, required_providers: providers };
     const provider = before.provider || config.provider ? { ...before.provider, ...config.provider } : undefined;
     fs.writeFileSync(this.file("cdk.tf.json"), JSON.stringify({ ...config, terraform, provider }, null, 1));

@@ -10,7 +10,7 @@ import { once } from "events";
 import * as http from "http";
 import { AddressInfo } from "net";
 import { text } from "stream/consumers";
-import { lab, TOOLS, Workspace } from "../../lab";
+import { Coverage, lab, scenario, Workspace } from "../../lab";
 import { Aws } from "../../lab/aws";
 import { LOOPBACK } from "../../lab/servers";
 
@@ -50,24 +50,24 @@ function accountServer(): http.Server {
   });
 }
 
-/** Like `scenario`, but in a new account, and on both tools at once, since the provider's waiters mostly sleep. */
-export function accountScenario(name: string, body: (ws: Workspace, aws: Aws) => Promise<void>): void {
-  for (const tool of TOOLS) {
-    const selected = process.env.LAB_TOOLS?.split(",").includes(tool) ?? true;
-    (selected ? test.concurrent : test.skip)(`${name} [${tool}]`, async () => {
-      const ws = await Workspace.create(tool);
-      const server = accountServer();
-      await once(server.listen(0, LOOPBACK).unref(), "listening");
-      const aws = await new Aws({ port: (server.address() as AddressInfo).port }).listen();
-      ws.env.AWS_ENDPOINT_URL = aws.url;
-      ws.env.TF_CLI_ARGS_apply = "-parallelism=40";
-      try {
-        await body(ws, aws);
-      } finally {
-        aws.close();
-        server.close().closeAllConnections();
-        ws.close();
-      }
-    });
-  }
+/** Like `scenario`, but in a new account, and beside the file's other ones, since the provider's waiters mostly sleep. */
+export function accountScenario(
+  name: string,
+  body: (ws: Workspace, aws: Aws) => Promise<void>,
+  coverage?: Coverage,
+): void {
+  const inAccount = async (ws: Workspace) => {
+    const server = accountServer();
+    await once(server.listen(0, LOOPBACK).unref(), "listening");
+    const aws = await new Aws({ port: (server.address() as AddressInfo).port }).listen();
+    ws.env.AWS_ENDPOINT_URL = aws.url;
+    ws.env.TF_CLI_ARGS_apply = "-parallelism=40";
+    try {
+      await body(ws, aws);
+    } finally {
+      aws.close();
+      server.close().closeAllConnections();
+    }
+  };
+  scenario(name, inAccount, coverage, test.concurrent);
 }

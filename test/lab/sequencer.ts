@@ -1,0 +1,12 @@
+/** Starts the long scenario files first, so that no worker is left with one at the end. */
+import Sequencer from "@jest/test-sequencer";
+
+/** Longest first. Jest remembers durations itself, but not in a fresh clone. */
+const LONGEST = ["fault-matrix/aws", "managed-master", "fault-matrix", "upgrade", "write-only", "aws-", "overlap"];
+
+export default class LongestFirst extends Sequencer {
+  sort<T extends { path: string }>(tests: T[]): T[] {
+    const rank = ({ path }: T) => [...LONGEST, ""].findIndex((name) => path.includes(`/e2e/${name}`));
+    return [...tests].sort((a, b) => rank(a) - rank(b));
+  }
+}
