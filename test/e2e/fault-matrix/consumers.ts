@@ -8,6 +8,8 @@ export interface Consumer {
   seed?(copy: Copy): Promise<unknown>;
   deliver(credential: ICredential, copy: Copy): void;
   read(copy: Copy): Promise<Record<string, string>>;
+  /** Requires that the service says that it has no such copy. */
+  gone(copy: Copy): Promise<void>;
 }
 
 const patchOf = (kind: string, name: string) => new RegExp(`^PATCH \\S*/${kind}/${name}\\b`);
@@ -17,6 +19,7 @@ export const secret: Consumer = {
   writes: { Secret: ({ ws, name }) => ws.kubernetes.fail(patchOf("secrets", name)) },
   deletions: { Secret: ({ ws, name }) => ws.kubernetes.deleteSecret(ws.id, name) },
   read: ({ ws, name }) => ws.kubernetes.secret(ws.id, name),
+  gone: (copy) => expect(secret.read(copy)).rejects.toThrow("answered 404"),
 };
 
 export const secretAndRestart: Consumer = {
@@ -34,6 +37,10 @@ export const secretAndRestart: Consumer = {
     ]);
     return secret.read(copy);
   },
+  async gone(copy) {
+    expect(await copy.ws.kubernetes.podAnnotations(copy.ws.id, "Deployment", copy.name)).toEqual({});
+    await secret.gone(copy);
+  },
 };
 
 export const secretsManager: Consumer = {
@@ -44,6 +51,7 @@ export const secretsManager: Consumer = {
       ws.aws.call("secretsmanager", "DeleteSecret", { SecretId: name, ForceDeleteWithoutRecovery: true }),
   },
   read: ({ ws, name }) => ws.aws.secret(name),
+  gone: (copy) => expect(secretsManager.read(copy)).rejects.toThrow("ResourceNotFoundException"),
 };
 
 export const parameter: Consumer = {
@@ -51,20 +59,20 @@ export const parameter: Consumer = {
   writes: { SSM: ({ ws, name }) => ws.aws.fail(new RegExp(`PutParameter.*"${name}"`)) },
   deletions: { SSM: ({ ws, name }) => ws.aws.call("ssm", "DeleteParameter", { Name: name }) },
   read: async ({ ws, name }) => JSON.parse(await ws.aws.parameter(name)),
+  gone: (copy) => expect(parameter.read(copy)).rejects.toThrow("ParameterNotFound"),
 };
 
-export interface Issuer extends Pick<Subject, "name" | "seed" | "writes"> {
+export interface Issuer extends Pick<Subject, "name" | "given" | "seed" | "writes" | "gone"> {
   create(...args: Parameters<Subject["build"]>): ICredential;
   /** Requires that a consumer's copy is the live credential, and that no other is left; returns its secret. */
   check(fields: Record<string, string>, copy: Copy): Promise<string> | string;
-  /** What the service still holds of the credential. */
-  leftovers(copy: Copy): Promise<unknown[]> | unknown[];
 }
 
 /** A credential with some consumers, of which the first is a Kubernetes Secret. */
 export function delivered(issuer: Issuer, ...consumers: Consumer[]): Subject {
   return {
     name: issuer.name,
+    given: issuer.given,
     seed: (copy) => Promise.all([issuer, ...consumers].map((part) => part.seed?.(copy))),
     build(scope, copy) {
       const credential = issuer.create(scope, copy);
@@ -86,11 +94,8 @@ export function delivered(issuer: Issuer, ...consumers: Consumer[]): Subject {
       expect(new Set(secrets).size).toBe(1);
       return secrets[0];
     },
-    async gone(copy) {
-      expect(await issuer.leftovers(copy)).toEqual([]);
-      for (const consumer of consumers) {
-        await expect(consumer.read(copy)).rejects.toThrow();
-      }
+    async gone(copy, last) {
+      await Promise.all([issuer.gone(copy, last), ...consumers.map((consumer) => consumer.gone(copy))]);
     },
   };
 }

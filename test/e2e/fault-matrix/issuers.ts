@@ -49,7 +49,7 @@ export function postgreSqlUser({ overlap = false, store = false }): Issuer {
       expect([await postgres.logsIn(login), await logins(copy)]).toEqual([true, [login.username]]);
       return login.password;
     },
-    leftovers: ({ name }) => postgres.roles(name),
+    gone: async ({ name }) => expect(await postgres.roles(name)).toEqual([]),
   };
 }
 
@@ -68,6 +68,6 @@ export function accessKey({ overlap = false }): Issuer {
       expect(await ws.aws.accessKeys(name)).toEqual([fields.AWS_ACCESS_KEY_ID]);
       return fields.AWS_SECRET_ACCESS_KEY;
     },
-    leftovers: ({ ws, name }) => ws.aws.accessKeys(name),
+    gone: async ({ ws, name }) => expect(await ws.aws.accessKeys(name)).toEqual([]),
   };
 }

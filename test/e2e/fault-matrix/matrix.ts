@@ -4,7 +4,7 @@
  */
 import { TerraformResource, TerraformStack, Testing } from "cdktf";
 import { Construct } from "constructs";
-import { postgres, remedies, scenario, Workspace } from "../../lab";
+import { Coverage, GRID_ONLY, postgres, remedies, scenario, Workspace } from "../../lab";
 
 /** One copy of a subject. */
 export interface Copy {
@@ -21,6 +21,8 @@ export type Fault = (copy: Copy) => Promise<void | (() => Promise<unknown>)> | v
 
 export interface Subject {
   name: string;
+  /** Whether the program gives the credential, so that removing and adding the construct brings the same one back. */
+  given?: boolean;
   /** Each write of a rotation. */
   writes: Record<string, Fault>;
   /** Each way to delete a delivery behind Terraform's back. */
@@ -32,8 +34,8 @@ export interface Subject {
   hold(copy: Copy, released: Promise<unknown>): Promise<unknown>;
   /** Requires that every consumer holds the live credential, and returns it. */
   live(copy: Copy): Promise<string>;
-  /** Requires that a destroy left nothing. */
-  gone(copy: Copy): Promise<void>;
+  /** Requires that a destroy removed all that it should, and nothing else. `last` is the credential before it. */
+  gone(copy: Copy, last: string): Promise<void>;
 }
 
 export interface Group {
@@ -43,6 +45,10 @@ export interface Group {
   /** The same for the -target cases. */
   serialTargets?: boolean;
   providers?(stack: TerraformStack): void;
+  /** Where the failed writes and the other faults run. */
+  coverage?: Coverage;
+  /** By subject, where its -target cases run. They are slow, so the others run only in the full grid. */
+  targetCoverage?: Record<string, Coverage>;
 }
 
 interface Lane extends Copy {
@@ -115,9 +121,9 @@ class Matrix {
     }
   }
 
-  /** The one further apply, or its remedy. `rotates` says whether the credentials must be new, or the same. */
-  async recover(round: [Lane, string][], kind: string, rotates?: boolean): Promise<void> {
-    const { ok, output } = await this.ws.tryApply();
+  /** One apply, and its remedies if it stops. Returns a function that says which of the two a copy needed. */
+  async applyOrRemedy(...args: string[]): Promise<(lane: Lane) => string> {
+    const { ok, output } = await this.ws.tryApply(...args);
     const fixes = ok ? [] : remedies(output);
     if (fixes.length > 2) {
       // See "Several remedies at once" in docs/failures.md. Only the plan is serial, so the apply still tests the order.
@@ -126,6 +132,15 @@ class Matrix {
     } else if (!ok) {
       await this.ws.apply(...fixes);
     }
+    if (!ok && args.length > 0) {
+      await this.ws.apply(...args);
+    }
+    return (lane) => (fixes.some((fix) => fix.includes(`.${lane.id}_`)) ? "remedy" : "repaired");
+  }
+
+  /** The one further apply, or its remedy. `rotates` says whether a subject's credential must be new, or the same. */
+  async recover(round: [Lane, string][], kind: string, rotates: (subject: Subject) => boolean): Promise<void> {
+    const outcome = await this.applyOrRemedy();
     await this.ws.requireEmptyPlan();
     for (const [lane, name] of round) {
       const label = `${kind} ${name}`.trim();
@@ -133,9 +148,9 @@ class Matrix {
         throw new Error(`${lane.subject.name}, ${label}: ${error.message}`);
       });
       const rotated = credential !== lane.credential;
-      expect([lane.subject.name, label, rotated]).toEqual([lane.subject.name, label, rotates ?? rotated]);
+      expect([lane.subject.name, label, rotated]).toEqual([lane.subject.name, label, rotates(lane.subject)]);
       lane.credential = credential;
-      this.record(lane, label, fixes.some((fix) => fix.includes(`.${lane.id}_`)) ? "remedy" : "repaired");
+      this.record(lane, label, outcome(lane));
     }
   }
 
@@ -175,7 +190,7 @@ async function failEachWrite(ws: Workspace, matrix: Matrix) {
     // Each fault must have struck.
     expect([...ws.aws.heal(), ...ws.kubernetes.heal()]).toEqual([]);
     expect(output.match(/\bError: (?!Resource postcondition).*/g)).toHaveLength(round.length);
-    await matrix.recover(round, "fail", true);
+    await matrix.recover(round, "fail", () => true);
   }
 }
 
@@ -189,7 +204,7 @@ async function targetEachResource(ws: Workspace, matrix: Matrix) {
   for (const round of matrix.rounds(cases)) {
     const stack = matrix.rotate(round);
     await ws.apply(...round.map(([lane, name]) => `-target=${resourcesOf(stack.node.findChild(lane.id)).get(name)}`));
-    await matrix.recover(round, "target", true);
+    await matrix.recover(round, "target", () => true);
   }
 }
 
@@ -206,11 +221,11 @@ async function interruptDeleteAndRemove(ws: Workspace, matrix: Matrix) {
   ws.interrupt();
   setTimeout(release, 500);
   expect((await run).output).toContain("Interrupt received");
-  await matrix.recover(all, "interrupt", true);
+  await matrix.recover(all, "interrupt", () => true);
 
   for (const round of matrix.rounds((subject) => Object.keys(subject.deletions))) {
     await Promise.all(round.map(([lane, name]) => lane.subject.deletions[name](lane)));
-    await matrix.recover(round, "delete", false);
+    await matrix.recover(round, "delete", () => false);
   }
 
   const delivering = all.filter(([lane]) => Object.keys(lane.subject.deletions).length > 0);
@@ -222,29 +237,38 @@ async function interruptDeleteAndRemove(ws: Workspace, matrix: Matrix) {
       round.forEach(([lane]) => (lane[part] = value));
       matrix.synth();
       const kind = `remove and add ${part === "present" ? "the construct" : "the deliveries"}`;
-      await (value ? matrix.recover(round, kind, part === "present" ? undefined : false) : ws.apply());
+      await (value ? matrix.recover(round, kind, ({ given }) => part === "present" && !given) : ws.apply());
     }
   }
 
-  await ws.destroy();
+  const outcome = await matrix.applyOrRemedy("-destroy");
   expect(ws.addresses()).toEqual([]);
   for (const lane of matrix.lanes) {
-    await lane.subject.gone(lane);
-    matrix.record(lane, "destroy", "repaired");
+    await lane.subject.gone(lane, lane.credential!);
+    matrix.record(lane, "destroy", outcome(lane));
   }
 }
 
 /** Declares the scenarios of a group. Their outcomes are a committed snapshot. */
 export function faultMatrix(name: string, group: Group): void {
-  const declare = (title: string, run: typeof failEachWrite, subjects: Subject[]) =>
-    scenario(title, async (ws) => {
-      const matrix = new Matrix(ws, { ...group, subjects });
-      await run(ws, matrix);
-      expect(matrix.outcomes).toMatchSnapshot();
-    });
+  const declare = (title: string, run: typeof failEachWrite, subjects: Subject[], coverage = group.coverage) =>
+    scenario(
+      title,
+      async (ws) => {
+        const matrix = new Matrix(ws, { ...group, subjects });
+        await run(ws, matrix);
+        expect(matrix.outcomes).toMatchSnapshot();
+      },
+      coverage,
+    );
   declare(`${name}: each failed write`, failEachWrite, group.subjects);
   declare(`${name}: interrupt, delete, remove, destroy`, interruptDeleteAndRemove, group.subjects);
   group.subjects.forEach((subject) =>
-    declare(`${subject.name}: -target on each resource`, targetEachResource, [subject]),
+    declare(
+      `${subject.name}: -target on each resource`,
+      targetEachResource,
+      [subject],
+      group.targetCoverage?.[subject.name] ?? GRID_ONLY,
+    ),
   );
 }

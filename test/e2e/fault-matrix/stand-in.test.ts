@@ -3,6 +3,7 @@ import { postgreSqlUser } from "./issuers";
 import { faultMatrix } from "./matrix";
 import { driveSecurityPolicy, ibmCredential, ovhUser } from "./vendors";
 import { IbmProvider, IntersightProvider, OnChange, OvhProvider } from "../../../lib";
+import { BOTH_TOOLS, ORDINARY } from "../../lab";
 
 faultMatrix("updated", {
   providers(stack) {
@@ -10,6 +11,7 @@ faultMatrix("updated", {
     new IbmProvider(stack, "ibm", { region: "eu-de" });
     new IntersightProvider(stack, "intersight");
   },
+  targetCoverage: { "OVH user": BOTH_TOOLS, "Intersight policy": BOTH_TOOLS, "PostgreSQL user, overlap": ORDINARY },
   subjects: [
     delivered(ovhUser({}), secretAndRestart),
     delivered(ibmCredential(OnChange.REPLACE), secret),

@@ -36,7 +36,10 @@ const hang =
   (vendor: Vendor, op: string): Subject["hold"] =>
   async (copy) => {
     await fail(vendor, op, undefined, "hang")(copy);
-    for (let tries = 0; tries < 600 && !fs.existsSync(copy.ws.file("standin/hanging")); tries++) {
+    for (let tries = 0; !fs.existsSync(copy.ws.file("standin/hanging")); tries++) {
+      if (tries === 1200) {
+        throw new Error(`${vendor} got no ${op} for ${copy.name} in two minutes`);
+      }
       await sleep(100);
     }
   };
@@ -62,7 +65,7 @@ export function ovhUser({ overlap = false }): Issuer {
       expect(users(copy)).toMatchObject([{ name: username, password }]);
       return password;
     },
-    leftovers: users,
+    gone: async (copy) => expect(users(copy)).toEqual([]),
   };
 }
 
@@ -89,7 +92,7 @@ export function ibmCredential(onChange: OnChange): Issuer {
       ]);
       return apikey;
     },
-    leftovers: secrets,
+    gone: async (copy) => expect(secrets(copy)).toEqual([]),
   };
 }
 
@@ -99,6 +102,7 @@ export function driveSecurityPolicy({ legacy = false }): Subject {
   const ops = legacy ? ["delete", "create"] : ["update"];
   return {
     name: legacy ? "Intersight policy, legacy provider" : "Intersight policy",
+    given: true,
     build: (scope, copy) =>
       new DriveSecurityPolicy(scope, "It", {
         name: copy.name,
@@ -125,6 +129,13 @@ const seedAccounts =
       service.hold_ms = 1;
       service.accounts = suffixes.map((suffix) => ({ resource_name: name + suffix, password: "Initial-password-1" }));
     });
+/** Accounts outlive the constructs. */
+const keepsPasswords: Subject["gone"] = async (copy, last) =>
+  expect(
+    accounts(copy)
+      .map(({ password }: { password: string }) => password)
+      .join(),
+  ).toBe(last);
 const root = (resourceName: string) => ({ resourceType: "VCENTER", resourceName, username: "root" });
 
 /** A rotation of two accounts; `passwords` finds them in a consumer's copy. */
@@ -147,8 +158,7 @@ function twoAccounts(
       expect(Math.min(...live.map(({ rotations }) => rotations))).toBeGreaterThan(copy.generation);
       return live.map(({ password }) => password).join();
     },
-    // Accounts outlive the constructs.
-    leftovers: () => [],
+    gone: keepsPasswords,
   };
 }
 
@@ -171,6 +181,7 @@ export const vcfDiscoveredRotation = twoAccounts(
 
 export const vcfPassword: Issuer = {
   name: "VCF password",
+  given: true,
   seed: seedAccounts(""),
   create: (scope, { name, generation }) =>
     new VcfPassword(scope, "It", {
@@ -182,11 +193,12 @@ export const vcfPassword: Issuer = {
     expect([accounts(copy)[0].password, password]).toEqual(Array(2).fill(`Given-password-${copy.generation}`));
     return password;
   },
-  leftovers: () => [],
+  gone: keepsPasswords,
 };
 
 export const vcfPolicy: Subject = {
   name: "VCF auto-rotate policy",
+  given: true,
   seed: seedAccounts(""),
   build: (scope, { name, generation }) =>
     new VcfAutoRotatePolicy(scope, "It", { ...root(name), every: Duration.days(10 + generation) }),
