@@ -55,6 +55,7 @@ const project = new cdk.JsiiProject({
     ...bindings.map(([name, version]) => `@cdktf/provider-${name}@${version}`),
     "jsii-docgen@10.13.6",
     "jest@^30",
+    "@jest/test-sequencer@^30",
     "ts-jest@^29",
     "@types/jest@^30",
     "@types/pg@^8",
@@ -84,6 +85,7 @@ project.eslint?.addRules({
   "@typescript-eslint/no-unused-vars": "error",
 });
 
+project.gitattributes.addAttributes("/test/releases/records/**", "linguist-generated");
 project.npmrc.addConfig("omit-lockfile-registry-resolved", "true");
 project.package.addField("files", ["dist", ".jsii", "API.md", "docs"]);
 project.package.addField(
@@ -115,10 +117,16 @@ project.package.addField("jest", {
 const bundle = "esbuild lib/index.ts --bundle --platform=node --packages=external --keep-names --outfile=dist/index.js";
 project.compileTask.exec(bundle);
 
+// Through tsx, because Jest does not compile a sequencer.
+const labRun = "tsx node_modules/jest/bin/jest.js --maxWorkers=4 --testSequencer=./test/lab/sequencer.ts";
+
 const scripts = {
   prepare: `jsii --silence-warnings=reserved-word && ${bundle}`,
   test: "jest --selectProjects=unit",
-  "test:e2e": "jest --selectProjects=e2e --maxWorkers=4",
+  "test:e2e": `${labRun} --selectProjects=e2e`,
+  "test:grid": `LAB_GRID=1 ${labRun} --selectProjects=e2e`,
+  "test:api": "tsx test/releases/diff-api.ts",
+  "record-release": "tsx test/releases/record.ts",
   "test:install": "jest --selectProjects=install --runInBand",
   lab: "tsx test/lab/serve.ts",
   typecheck: "tsc --noEmit -p tsconfig.json",

@@ -1,0 +1,25 @@
+/** Programs as users of a release wrote them. Never edit a recorded one: add another. */
+import { accessKeys, postgreSql, postgreSqlAdopted, postgreSqlOnAws } from "./credentials";
+import { buildingBlocks, guards } from "./custom";
+import { Program } from "./program";
+import { managedMaster, managedMasterKinds } from "./rds";
+import { ibm, intersight, intersightLegacy, ovh, ovhAdopted, vcf } from "./vendors";
+
+export type { Program };
+
+export const PROGRAMS: Record<string, Program> = {
+  "postgresql-on-aws": postgreSqlOnAws,
+  postgresql: postgreSql,
+  "postgresql-adopted": postgreSqlAdopted,
+  "access-keys": accessKeys,
+  "building-blocks": buildingBlocks,
+  guards,
+  "managed-master": managedMaster,
+  "managed-master-kinds": managedMasterKinds,
+  ovh,
+  "ovh-adopted": ovhAdopted,
+  ibm,
+  intersight,
+  "intersight-legacy": intersightLegacy,
+  vcf,
+};

@@ -1,0 +1,39 @@
+import { TerraformResource, TerraformStack, TerraformVariable } from "cdktf";
+import type { Coverage, Workspace } from "../../lab";
+import type { Library } from "../releases";
+
+export interface Site {
+  /** Unique on every server, and the name of a Kubernetes namespace. */
+  id: string;
+  /** A new value rotates every credential of the program. */
+  trigger: string;
+}
+
+export interface Program {
+  build(lib: Library, stack: TerraformStack, site: Site): void;
+  /** How the upgrade scenario runs it. Without this, the program is only recorded. */
+  run?: {
+    coverage?: Coverage;
+    /** Creates what exists beforehand, on the servers or in state. */
+    prepare?(ws: Workspace, lib: Library): Promise<unknown> | void;
+    /** Requires that each consumer holds the live credential, and returns the credentials. */
+    live(ws: Workspace): Promise<string[]> | string[];
+  };
+}
+
+export const KEY = { arn: "arn:aws:kms:us-east-1:123456789012:key/11111111-2222-3333-4444-555555555555" };
+
+export const variable = (stack: TerraformStack, name: string, value: unknown) =>
+  new TerraformVariable(stack, name, { default: value });
+
+export const overlap = (lib: Library) => lib.RotationStrategy.overlap({ grace: lib.Duration.seconds(1) });
+
+export const schedule = (lib: Library, stack: TerraformStack, trigger: string) =>
+  new lib.RotationSchedule(stack, "Schedule", { every: lib.Duration.days(90), trigger });
+
+/** A resource that has no binding, written without the library. */
+export function raw(stack: TerraformStack, type: string, name: string, body: object): TerraformResource {
+  const resource = new TerraformResource(stack, name, { terraformResourceType: type });
+  Object.entries(body).forEach(([key, value]) => resource.addOverride(key, value));
+  return resource;
+}

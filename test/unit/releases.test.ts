@@ -1,0 +1,39 @@
+/** The working tree emits, for each recorded program, what every release emitted. */
+import * as fs from "fs";
+import * as lib from "../../lib";
+import { PROGRAMS } from "../releases/programs";
+import { RELEASES } from "../releases/releases";
+import { differences, programsOf, recordFile, storedFormat, synthesize } from "../releases/stored-format";
+
+/** Differences in the text that plan no change. Each one is in a program that `test/e2e/upgrade.test.ts` applies. */
+const SAME_PLAN: RegExp[] = [];
+
+const recorded = (commit: string, name: string) => JSON.parse(fs.readFileSync(recordFile(commit, name), "utf8"));
+
+describe.each(RELEASES)("the release %s", (commit) => {
+  test("is recorded", () => {
+    expect(programsOf(commit)).not.toEqual([]);
+  });
+
+  test.each(programsOf(commit))("keeps its stored format in %s", (name, program) => {
+    const found = differences(recorded(commit, name), storedFormat(synthesize(program, lib)));
+    expect(found.filter((line) => !SAME_PLAN.some((pattern) => pattern.test(line)))).toEqual([]);
+  });
+});
+
+test("the comparison notices a renamed marker, a new trigger and a dropped ignore_changes", () => {
+  const json = synthesize(PROGRAMS["building-blocks"], lib);
+  const before = storedFormat(json);
+  const markers = json.resource.terraform_data;
+  const [renamed, triggered, stamp] = Object.keys(markers).filter((name) => name.includes("Started"));
+  markers.other = markers[renamed];
+  delete markers[renamed];
+  markers[triggered].triggers_replace.format = 2;
+  delete markers[stamp].lifecycle;
+  expect(differences(before, storedFormat(json))).toEqual([
+    `terraform_data.${renamed} is gone`,
+    `terraform_data.${triggered}: triggers_replace changed`,
+    `terraform_data.${stamp}: ignore_changes changed`,
+    "terraform_data.other is new",
+  ]);
+});
