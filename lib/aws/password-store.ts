@@ -1,7 +1,8 @@
 import { TerraformResource } from "cdktf";
 import { Construct } from "constructs";
 import { IPasswordStore, IRole, PasswordStoreBindOptions, SecretsManagerOptions, SecretValue } from "../core";
-import { grant, readSecretStatements, revisionOf, storeSecret } from "../core/private/aws";
+import { revisionOf, StoredSecret, storeSecret } from "../core/private/aws";
+import { claim } from "../core/private/claims";
 import { EphemeralResource } from "../core/private/elements";
 import { hcl } from "../core/private/hcl";
 import { inputError } from "../core/private/input";
@@ -18,13 +19,13 @@ export class PasswordStore implements IPasswordStore {
     return new PasswordStore(options);
   }
 
-  private bound?: { scope: Construct; arn: string; isPrivate: boolean };
+  private bound?: { scope: Construct; stored: StoredSecret; isPrivate: boolean };
 
   private constructor(private readonly options: SecretsManagerOptions) {}
 
   /** The ARN of the secret. */
   public get arn(): string {
-    return this.store("arn").arn;
+    return this.store("arn").stored.arn;
   }
 
   /**
@@ -33,12 +34,12 @@ export class PasswordStore implements IPasswordStore {
    * @returns the role's new inline policy
    */
   public grantRead(role: IRole): TerraformResource {
-    const { scope, arn, isPrivate } = this.store("grantRead");
+    const { scope, stored, isPrivate } = this.store("grantRead");
     if (isPrivate) {
       const problem = "with overlap the store is private, since it is written before the new login exists";
       throw inputError(scope, "grantRead", problem, "add Delivery.secretsManager() and call grantRead on that");
     }
-    return grant(scope, role, readSecretStatements(arn, this.options.kmsKey?.arn), this.options.provider);
+    return stored.grantRead(role);
   }
 
   /** Called by the credential. */
@@ -52,8 +53,12 @@ export class PasswordStore implements IPasswordStore {
       secretStringWo: hcl`jsonencode(${{ username, password: candidate }})`,
       secretStringWoVersion: revisionOf(rotation.version),
     };
-    const { version, arn } = storeSecret(scope, this.options, content, strategyId("Version", rotation));
-    this.bound = { scope, arn, isPrivate: rotation.overlaps };
+    const stored = storeSecret(scope, this.options, content, strategyId("Version", rotation));
+    const { secret, version, arn } = stored;
+    if (this.options.name !== undefined) {
+      claim(scope, "name", secret, `the Secrets Manager secret ${this.options.name}`);
+    }
+    this.bound = { scope, stored, isPrivate: rotation.overlaps };
 
     // The candidate differs in every run, so every other holder takes what the store saved.
     const versionId = version.getStringAttribute("version_id");

@@ -1,12 +1,15 @@
+import { TerraformResource } from "cdktf";
 import { Construct } from "constructs";
-import { Adoption, CredentialBase, ResourceOptions, Rotation, RotationProps, SecretValue } from "../core";
+import { Adoption, CredentialBase, Duration, ResourceOptions, Rotation, RotationProps, SecretValue } from "../core";
 import { adopt } from "../core/private/adoption";
+import { requireDuration } from "../core/private/durations";
 import { metaArguments } from "../core/private/elements";
 import { text } from "../core/private/hcl";
-import { inputError, requireMatch } from "../core/private/input";
-import { binding } from "../core/private/providers";
+import { inputError, requireMatch, requireWrittenOut } from "../core/private/input";
+import { binding, useProvider } from "../core/private/providers";
 
 type AccessKeyModule = typeof import("@cdktf/provider-aws/lib/iam-access-key");
+type SleepModule = typeof import("@cdktf/provider-time/lib/sleep");
 
 /** The props of `RotatingAccessKey`. */
 export interface RotatingAccessKeyProps extends RotationProps, ResourceOptions {
@@ -21,6 +24,24 @@ export interface RotatingAccessKeyProps extends RotationProps, ResourceOptions {
    * @default - a new key is created
    */
   readonly adopt?: Adoption;
+
+  /**
+   * Whether to add the fields `SMTP_USERNAME` and `SMTP_PASSWORD`, which log in to SES in the provider's region.
+   *
+   * Changing it issues no new key.
+   *
+   * @default false
+   */
+  readonly sesSmtp?: boolean;
+
+  /**
+   * How long to wait before delivering a new key, since IAM takes some seconds to spread it: up to 10 minutes.
+   *
+   * Changing it issues no new key.
+   *
+   * @default - a new key is delivered at once
+   */
+  readonly propagationDelay?: Duration;
 }
 
 /**
@@ -50,6 +71,8 @@ export class RotatingAccessKey extends CredentialBase {
       throw inputError(this, "adopt.importId", "AWS never shows the secret of an existing key", fix);
     }
 
+    requireWrittenOut(this, { sesSmtp: props.sesSmtp });
+
     const rotation = new Rotation(this, "Rotation", props);
     const key = new IamAccessKey(this, "Resource", { ...metaArguments(this, props), user: text(props.username) });
     adopt(this, key, props.adopt);
@@ -57,10 +80,25 @@ export class RotatingAccessKey extends CredentialBase {
       resource: key,
       rotation,
       replace: true,
-      attributes: { AWS_ACCESS_KEY_ID: key.id },
-      secrets: { AWS_SECRET_ACCESS_KEY: SecretValue.fromToken(key.secret) },
+      readyAfter: props.propagationDelay && [this.wait(props.propagationDelay, key.id)],
+      attributes: { AWS_ACCESS_KEY_ID: key.id, ...(props.sesSmtp && { SMTP_USERNAME: key.id }) },
+      secrets: {
+        AWS_SECRET_ACCESS_KEY: SecretValue.fromToken(key.secret),
+        ...(props.sesSmtp && { SMTP_PASSWORD: SecretValue.fromToken(key.sesSmtpPasswordV4) }),
+      },
     });
     this.accessKeyId = key.id;
     this.secretAccessKey = this.fields.AWS_SECRET_ACCESS_KEY;
+  }
+
+  private wait(delay: Duration, keyId: string): TerraformResource {
+    const { Sleep } = binding<SleepModule>(this, "time", "sleep");
+    useProvider(this, "time");
+    requireDuration(this, "propagationDelay", delay, {
+      min: Duration.seconds(0),
+      max: Duration.minutes(10),
+      step: "seconds",
+    });
+    return new Sleep(this, "Propagation", { createDuration: `${delay.toSeconds()}s`, triggers: { key: keyId } });
   }
 }

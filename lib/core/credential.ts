@@ -2,10 +2,10 @@ import { ITerraformDependable, TerraformResource } from "cdktf";
 import { Construct, IConstruct } from "constructs";
 import { AfterApply } from "./after-apply";
 import { address, amend } from "./private/amend";
+import { claim } from "./private/claims";
 import { checkedOnUse, hcl } from "./private/hcl";
-import { inputError, requireSameStack, requireSingleResource, shown } from "./private/input";
+import { inputError, requireSameStack, requireSingleResource, requireWrittenOut, shown } from "./private/input";
 import { requireSecret } from "./private/secrets";
-import { peek, perStack } from "./private/synth";
 import { Rotation, TrackOptions } from "./rotation";
 import { SecretValue } from "./secret-value";
 
@@ -81,9 +81,14 @@ export interface CredentialProps extends TrackOptions {
    * @default - the credential changes only with `triggers`, or when the resource is replaced
    */
   readonly rotation?: Rotation;
-}
 
-const targetsOf = perStack(() => new Map<string, IConstruct>());
+  /**
+   * Further resources that must be applied before the credential works. Deliveries wait for them.
+   *
+   * @default - none
+   */
+  readonly readyAfter?: TerraformResource[];
+}
 
 /** The base of the constructs that yield a credential. A subclass creates its resources, then calls `issue`. */
 export abstract class CredentialBase extends Construct implements ICredential {
@@ -134,6 +139,7 @@ export abstract class CredentialBase extends Construct implements ICredential {
    * @returns the resource that holds the copy
    */
   public deliverTo(delivery: IDelivery): TerraformResource {
+    requireWrittenOut(this, { "deliverTo: id": delivery.id });
     if (this.node.tryFindChild(delivery.id.replace(/\//g, "--"))) {
       const fix = "remove one, or give each its own id if their targets differ";
       throw inputError(this, "deliverTo", `two deliveries have the id ${shown(delivery.id)}`, fix);
@@ -141,14 +147,7 @@ export abstract class CredentialBase extends Construct implements ICredential {
     const scope = new Construct(this, delivery.id);
     const { resource, target, followedBy = [] } = delivery.bind(scope, this);
     if (target !== undefined) {
-      const place = peek(this, target);
-      const key = `${resource.provider?.alias ?? ""} ${place}`;
-      const other = targetsOf(this).get(key);
-      if (other) {
-        const fix = "remove one of the two deliveries, or change its name";
-        throw inputError(this, "deliverTo", `${other.node.path} already writes ${place}`, fix);
-      }
-      targetsOf(this).set(key, scope);
+      claim(this, "deliverTo", resource, target);
     }
     this.state.props.rotation?.waitFor(resource, ...followedBy);
     return resource;
@@ -159,7 +158,10 @@ export abstract class CredentialBase extends Construct implements ICredential {
     const { resource, rotation } = props;
     requireSingleResource(this, "resource", resource);
     requireSameStack(this, "rotation", rotation);
+    requireSameStack(this, "readyAfter", ...(props.readyAfter ?? []));
+    requireWrittenOut(this, { secrets: props.secrets, attributes: props.attributes });
     const applied = rotation ? rotation.track(resource, props) : new AfterApply(this, "Applied", props);
+    amend(applied.resource, { dependsOn: props.readyAfter });
 
     const fields: Record<string, SecretValue> = {};
     this.issued = { props, applied, fields };

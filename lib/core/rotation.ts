@@ -1,15 +1,17 @@
-import { dependable, TerraformResource } from "cdktf";
+import { dependable, Lazy, TerraformResource } from "cdktf";
 import { Construct } from "constructs";
 import { AfterApply } from "./after-apply";
 import { Duration } from "./duration";
 import { address, amend } from "./private/amend";
 import { requireDuration } from "./private/durations";
 import { hcl } from "./private/hcl";
-import { inputError, requireSameStack, requireSingleResource } from "./private/input";
+import { inputError, requireSameStack, requireSingleResource, requireWrittenOut, warn } from "./private/input";
 import { binding, useProvider } from "./private/providers";
+import { dependsOn } from "./private/references";
 import { warnOfSpread } from "./private/spread";
 import { createdInSameRun, Marker, Stamp } from "./private/stamp";
 import { strategyId } from "./private/strategy-id";
+import { beforeSynth } from "./private/synth";
 import { ReplaceOnChange } from "./replace-on-change";
 import { RotationSchedule } from "./rotation-schedule";
 import { RotationStrategy } from "./rotation-strategy";
@@ -43,6 +45,15 @@ export interface RotationProps extends RotationOptions {
   readonly strategy?: RotationStrategy;
 }
 
+/** What the `identity` of a resource stands for, where each rotation replaces that resource. */
+export enum IdentityScope {
+  /** One credential: the value is new with each replacement. For a resource whose `id` stays the same. */
+  CREDENTIAL = "CREDENTIAL",
+
+  /** The account, which outlives its credentials. The apply that creates it does not wait out a grace period. */
+  ACCOUNT = "ACCOUNT",
+}
+
 /** How a resource takes part in a `Rotation`. */
 export interface TrackOptions {
   /**
@@ -68,6 +79,14 @@ export interface TrackOptions {
   readonly identity?: string;
 
   /**
+   * With `replace` or overlap: what `identity` stands for. Setting `CREDENTIAL` on a live credential changes its
+   * `version` once, which restarts workloads but issues nothing.
+   *
+   * @default - replacements are noticed by the resource's `id`, and giving an `identity` is a warning
+   */
+  readonly identityScope?: IdentityScope;
+
+  /**
    * Whether the resource may be older than the rotation, so that its first write is an update, which can fail unseen.
    *
    * @default false
@@ -84,10 +103,18 @@ export class Rotation extends Construct {
   /** Whether old and new are both valid for a while. Each generation then needs a name of its own. */
   public readonly overlaps: boolean;
 
+  /**
+   * The resource that must follow `version` by one of its arguments, and the marker whose id that is.
+   *
+   * @internal
+   */
+  public _driven?: { resource: TerraformResource; by: TerraformResource };
+
   private readonly owner: Construct;
   private readonly props: RotationProps;
   private stamp?: Stamp;
   private grace?: TerraformResource;
+  private born?: Stamp;
 
   constructor(scope: Construct, id: string, props: RotationProps = {}) {
     super(scope, id);
@@ -99,12 +126,26 @@ export class Rotation extends Construct {
     if (this.overlaps) {
       const limits = { min: Duration.seconds(0), max: Duration.hours(12), step: "seconds" } as const;
       requireDuration(this.owner, "strategy.grace", props.strategy?.grace as Duration, limits);
+      requireWrittenOut(this.owner, { "strategy.skipFirstWait": props.strategy?._options?.skipFirstWait });
+    } else if (props.strategy?._lacksOptions) {
+      const fix = "give it a grace period, as in overlap({ grace: Duration.minutes(5) }), which rotates once";
+      warn(this.owner, "strategy", "overlap() has no options, so the credential rotates in place", fix);
     }
   }
 
   /** A UUID that is new with each rotation, for an argument such as `password_reset` or `keepers`. */
   public get version(): string {
     return this.started.id;
+  }
+
+  /** When the plan of the latest rotation was made, in RFC 3339. It equals `plantimestamp()` in the run that rotates. */
+  public get startedAt(): string {
+    return this.started.memo;
+  }
+
+  /** When the plan was made that created what the resource's `identity` stands for, or that first tracked it. */
+  public get createdAt(): string {
+    return Lazy.stringValue({ produce: () => this.born?.memo });
   }
 
   /** The command that starts a rotation by hand. */
@@ -142,18 +183,34 @@ export class Rotation extends Construct {
       const fix = "give each credential a Rotation of its own, and share a RotationSchedule";
       throw inputError(this.owner, "rotation", "already rotates another resource", fix);
     }
+    const { replace, triggers, adopted, identity, identityScope } = options;
+    requireWrittenOut(this.owner, { replace, triggers, adopted, identityScope });
+    if (!replace) {
+      this.warnUnlessDriven(resource);
+    }
     // Kept under every strategy, so that the first update after a change of strategy is checked like any other.
-    const born = new Stamp(this, "Born", { resource: options.identity ?? resource.getStringAttribute("id") });
-    if (!this.overlaps && !options.replace) {
+    const born = new Stamp(this, "Born", { resource: identity ?? resource.getStringAttribute("id") });
+    this.born = born;
+    if (!this.overlaps && !replace) {
       return this.trackUpdates(resource, born, options);
     }
 
-    const applied = new AfterApply(this, "Applied", { resource });
-    if (this.overlaps) {
-      this.overlap(resource, applied);
+    if (identity !== undefined && identityScope === undefined) {
+      const problem =
+        "is ignored with replace or overlap, so a replacement that keeps the resource's id goes unnoticed";
+      warn(this.owner, "identity", problem, "set identityScope to say what it stands for, or remove it");
     }
-    if (options.replace) {
-      this.replace(resource, applied, options);
+    const tracked = { ...options, identity: identityScope === IdentityScope.CREDENTIAL ? identity : undefined };
+    const applied = new AfterApply(this, "Applied", { resource, identity: tracked.identity });
+    if (this.overlaps) {
+      this.overlap(
+        resource,
+        applied,
+        identity !== undefined && identityScope === IdentityScope.ACCOUNT ? born : undefined,
+      );
+    }
+    if (replace) {
+      this.replace(resource, applied, tracked);
     }
     return applied;
   }
@@ -175,6 +232,21 @@ export class Rotation extends Construct {
   private start(id: string): Stamp {
     const { schedule, trigger = "" } = this.props;
     return new Stamp(this, id, { schedule: schedule?.version, manual: trigger, overlap: this.overlaps || undefined });
+  }
+
+  private warnUnlessDriven(resource: TerraformResource): void {
+    this._driven = { resource, by: this.started };
+    beforeSynth(this, () => {
+      if (!dependsOn(resource, this.started)) {
+        const problem = `no argument of ${address(resource)} takes the rotation's version, so its secret never changes`;
+        warn(
+          this.owner,
+          "rotation",
+          problem,
+          "put the version into an argument such as keepers, or pass replace: true",
+        );
+      }
+    });
   }
 
   /**
@@ -209,6 +281,7 @@ export class Rotation extends Construct {
     const replacement = new ReplaceOnChange(this, "Replace", {
       resource,
       triggers: { ...options.triggers, rotation: this.version },
+      identity: options.identity,
       hint: finish ? `If an older credential still awaits removal, first apply with ${finish}.` : undefined,
     });
     if (!finish) {
@@ -216,15 +289,27 @@ export class Rotation extends Construct {
     }
   }
 
-  /** Terraform removes a deposed object only after all that depends on the resource was applied: here, the wait. */
-  private overlap(resource: TerraformResource, applied: AfterApply): void {
+  /**
+   * Terraform removes a deposed object only after all that depends on the resource was applied: here, the wait.
+   *
+   * @param account A stamp of the run that created the account, if that outlives its credentials.
+   */
+  private overlap(resource: TerraformResource, applied: AfterApply, account?: Stamp): void {
     const { Sleep } = binding<SleepModule>(this, "time", "sleep");
     useProvider(this, "time");
     amend(resource, { createBeforeDestroy: true });
+    const first =
+      account ?? (this.props.strategy?._options?.skipFirstWait ? new Stamp(this, "FirstRun", {}) : undefined);
+    const grace = `${this.props.strategy?.grace?.toSeconds()}s`;
     this.grace = new Sleep(this, "Grace", {
-      createDuration: `${this.props.strategy?.grace?.toSeconds()}s`,
+      createDuration: first ? hcl`(${first.memo} == plantimestamp() ? "0s" : ${grace})` : grace,
       triggers: { version: applied.version },
     });
+    if (first) {
+      amend(this.grace, { ignoreChanges: ["create_duration"] });
+      // So that not even -target can deliver a credential before the stamp exists.
+      amend(applied.resource, { dependsOn: [first] });
+    }
     warnOfSpread(this.owner, resource, [this.owner, resource, ...(this.props.schedule ? [this.props.schedule] : [])]);
   }
 }

@@ -1,6 +1,6 @@
 import { TerraformResource } from "cdktf";
 import { Construct } from "constructs";
-import { Adoption, IPasswordStore, ResourceOptions, Rotation, SecretValue } from "../core";
+import { Adoption, IdentityScope, IPasswordStore, ResourceOptions, Rotation, SecretValue } from "../core";
 
 /** Where clients reach the database. Changing it updates the deliveries and issues no new credential. */
 export interface DbEndpoint {
@@ -94,6 +94,27 @@ export interface DbEngineConfig {
    * @default - the resource's `id`
    */
   readonly identity?: string;
+
+  /**
+   * With `replace` or overlap: what `identity` stands for.
+   *
+   * @default - replacements are noticed by the resource's `id`, and giving an `identity` is a warning
+   */
+  readonly identityScope?: IdentityScope;
+
+  /**
+   * Further resources that must be applied before the user is delivered.
+   *
+   * @default - none
+   */
+  readonly readyAfter?: TerraformResource[];
+
+  /**
+   * Names the account, such as `the PostgreSQL role app`. Two users of one name through one provider are refused.
+   *
+   * @default - a clash shows only in the apply
+   */
+  readonly target?: string;
 
   /**
    * Whether each generation has a name of its own, which overlap needs.

@@ -1,22 +1,28 @@
-import { TerraformResource } from "cdktf";
+import { TerraformResource, Token } from "cdktf";
 import { Construct } from "constructs";
-import { SecretValue } from "../core";
+import { Duration, IdentityScope, SecretValue } from "../core";
 import { DbEngineBindOptions, DbEngineConfig, IDbEngine } from "./engine";
 import { completeRules, PasswordRules } from "./password-rules";
 import { generationName } from "./private/generation";
+import { checkNames, MAX_NAME_BYTES, refuseRename, requireUsername } from "./private/postgresql-names";
+import {
+  warnOfFailedDrop,
+  warnOfLostMemberships,
+  warnOfLostSettings,
+  warnOfMissingSuperuser,
+} from "./private/postgresql-warnings";
 import { amend } from "../core/private/amend";
+import { requireDuration } from "../core/private/durations";
 import { EphemeralResource } from "../core/private/elements";
-import { hcl, isToken, text, withoutTokens } from "../core/private/hcl";
-import { inputError, requireExactText, requireInteger, requireMatch, requireText, shown } from "../core/private/input";
+import { hcl, isToken, text } from "../core/private/hcl";
+import { inputError, requireInteger, requireText, requireWrittenOut } from "../core/private/input";
 import { binding, useProvider } from "../core/private/providers";
 import { requireSecret } from "../core/private/secrets";
 import { strategyId } from "../core/private/strategy-id";
 
 type RoleModule = typeof import("@cdktf/provider-postgresql/lib/role");
+type GrantRoleModule = typeof import("@cdktf/provider-postgresql/lib/grant-role");
 type PasswordModule = typeof import("@cdktf/provider-random/lib/password");
-
-/** PostgreSQL cuts a longer name in silence. */
-const MAX_NAME_BYTES = 63;
 
 /** The options of `DbEngine.postgreSql`. */
 export interface PostgreSqlOptions {
@@ -49,11 +55,33 @@ export interface PostgreSqlOptions {
   readonly searchPath?: string[];
 
   /**
+   * The login's `statement_timeout`: how long one statement may run. Changing it issues no new credential.
+   *
+   * @default - the server's
+   */
+  readonly statementTimeout?: Duration;
+
+  /**
+   * The login's `idle_in_transaction_session_timeout`. Changing it issues no new credential.
+   *
+   * @default - the server's
+   */
+  readonly idleInTransactionTimeout?: Duration;
+
+  /**
    * Whether the user may create databases. Changing it issues no new credential.
    *
    * @default false
    */
   readonly createDatabase?: boolean;
+
+  /**
+   * With overlap: whether the old login loses the user's privileges before it is dropped. The drop fails if that login
+   * owns something in another database, and its password then still works. Changing this issues no new credential.
+   *
+   * @default - it keeps them, and for a day after each rotation plans print what to do if the drop fails
+   */
+  readonly revokeBeforeDrop?: boolean;
 }
 
 export class PostgreSqlEngine implements IDbEngine {
@@ -62,7 +90,7 @@ export class PostgreSqlEngine implements IDbEngine {
   public bind(scope: Construct, options: DbEngineBindOptions): DbEngineConfig {
     const { Role } = binding<RoleModule>(scope, "postgresql", "role");
     const { rotation, provider, dependsOn } = options;
-    const { roles, connectionLimit, searchPath, createDatabase } = this.options;
+    const { roles, connectionLimit, searchPath, createDatabase, revokeBeforeDrop } = this.options;
     const name = this.check(scope, options);
     rotation.separateGenerations();
     // A rename is an update, and can fail unseen like a new password.
@@ -73,6 +101,8 @@ export class PostgreSqlEngine implements IDbEngine {
     const login = {
       login: true,
       ...text({ connectionLimit, searchPath }),
+      statementTimeout: this.milliseconds(scope, "statementTimeout"),
+      idleInTransactionSessionTimeout: this.milliseconds(scope, "idleInTransactionTimeout"),
       ...(stored === undefined
         ? { password: password.unsafeUnwrap() }
         : { passwordWo: password.unsafeUnwrap(), passwordWoVersion: stored }),
@@ -88,21 +118,34 @@ export class PostgreSqlEngine implements IDbEngine {
     if (roles === undefined) {
       amend(role, { ignoreChanges: ["roles"] });
     }
+    checkNames(scope, role, { name, roles, searchPath, overlaps: rotation.overlaps });
     this.refuseBackslash(scope, role, options);
+    warnOfMissingSuperuser(scope, role);
     const common = {
       engineName: "postgres",
       defaultScheme: "postgresql",
       defaultPort: 5432,
       owner: role,
+      target: `the PostgreSQL role ${name}`,
       grantee: role.name,
       // A rename changes the id, which the plan does not announce.
       identity: hcl`element([${role.name}], length(${role.id}))`,
+      identityScope: IdentityScope.ACCOUNT,
     };
     if (!rotation.overlaps) {
+      warnOfLostMemberships(scope, role, name, roles === undefined ? rotation : undefined);
       const triggers = { password: stored ?? hcl`sha256(${password.unsafeUnwrap()})` };
       return { ...common, resource: role, username: role.name, password, triggers };
     }
 
+    refuseRename(scope, role);
+    if (options.adopt) {
+      warnOfLostSettings(scope);
+    }
+    requireWrittenOut(scope, { "engine.revokeBeforeDrop": revokeBeforeDrop });
+    if (revokeBeforeDrop === undefined) {
+      warnOfFailedDrop(scope, role, rotation);
+    }
     const generation: TerraformResource = new Role(scope, "Login", {
       provider,
       name: text(generationName(name, stored ?? rotation.version, MAX_NAME_BYTES)),
@@ -117,10 +160,36 @@ export class PostgreSqlEngine implements IDbEngine {
       resource: generation,
       namedPerGeneration: true,
       replace: true,
+      readyAfter: revokeBeforeDrop ? [this.membership(scope, generation, role)] : [],
       username: generation.getStringAttribute("name"),
       password: stored === undefined ? SecretValue.fromToken(generation.getStringAttribute("password")) : password,
       triggers: stored === undefined ? undefined : { password: stored },
     };
+  }
+
+  /**
+   * The login's membership of the shared role, once more as a resource of its own. Terraform then revokes it before it
+   * drops the old login, so a login that cannot be dropped has at least lost the shared role's privileges.
+   */
+  private membership(scope: Construct, login: TerraformResource, shared: TerraformResource): TerraformResource {
+    const { GrantRole } = binding<GrantRoleModule>(scope, "postgresql", "grant-role");
+    const membership = new GrantRole(scope, "Membership", {
+      provider: login.provider,
+      role: login.getStringAttribute("name"),
+      grantRole: shared.getStringAttribute("name"),
+    });
+    amend(membership, { createBeforeDestroy: true });
+    return membership;
+  }
+
+  private milliseconds(scope: Construct, prop: "statementTimeout" | "idleInTransactionTimeout"): number | undefined {
+    const timeout = this.options[prop];
+    if (timeout === undefined) {
+      return undefined;
+    }
+    requireDuration(scope, `engine.${prop}`, timeout, { min: Duration.seconds(0), max: Duration.days(24) });
+    const seconds = timeout.toSeconds();
+    return timeout.isUnresolved ? Token.asNumber(hcl`ceil(${seconds} * 1000)`) : Math.round(seconds * 1000);
   }
 
   private password(scope: Construct, username: string, options: DbEngineBindOptions): SecretValue {
@@ -184,12 +253,7 @@ export class PostgreSqlEngine implements IDbEngine {
   }
 
   private check(scope: Construct, { username = "", adopt, rotation, passwordStore }: DbEngineBindOptions): string {
-    const allowed = "a name without control characters or outer spaces that is not public, none or pg_*";
-    requireMatch(scope, "username", username, /^(?!pg_|(public|none)$|\s)\P{Cc}+(?<!\s)$/u, allowed);
-    requireExactText(scope, "username", username);
-    if (Buffer.byteLength(withoutTokens(username, "")) > MAX_NAME_BYTES) {
-      throw inputError(scope, "username", `${shown(username)} is too long`, `use at most ${MAX_NAME_BYTES} bytes`);
-    }
+    requireUsername(scope, username);
     const { roles = [], connectionLimit } = this.options;
     if (!isToken(roles)) {
       roles.forEach((role) => requireText(scope, "engine.roles", role, "the name of a role"));

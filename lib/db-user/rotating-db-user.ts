@@ -3,9 +3,11 @@ import { CredentialBase, IPasswordStore, ResourceOptions, Rotation, RotationProp
 import { DbEndpoint, DbEngineConfig, DbUserAdoption, IDbEngine } from "./engine";
 import { connectionUri } from "./private/uri";
 import { adopt } from "../core/private/adoption";
+import { claim } from "../core/private/claims";
 import { metaArguments } from "../core/private/elements";
 import { hcl } from "../core/private/hcl";
 import { inputError, requireInteger, requireMatch } from "../core/private/input";
+import { beforeSynth } from "../core/private/synth";
 
 /** The props of `RotatingDbUser`. */
 export interface RotatingDbUserProps extends RotationProps, ResourceOptions {
@@ -87,7 +89,12 @@ export class RotatingDbUser extends CredentialBase {
     super(scope, id);
     const rotation = new Rotation(this, "Rotation", props);
     const user = this.bindEngine(props, rotation);
-    adopt(this, user.owner ?? user.resource, props.adopt);
+    const { owner = user.resource, target } = user;
+    adopt(this, owner, props.adopt);
+    if (target !== undefined) {
+      // Not now: the resource's provider can still be set.
+      beforeSynth(this, () => claim(this, "username", owner, target));
+    }
 
     const endpoint = props.endpoint ? this.checked(props.endpoint) : user.endpoint;
     const scheme = endpoint?.scheme ?? user.defaultScheme ?? user.engineName;
@@ -108,6 +115,8 @@ export class RotatingDbUser extends CredentialBase {
       rotation,
       triggers: user.triggers,
       identity: user.identity,
+      identityScope: user.identityScope,
+      readyAfter: user.readyAfter,
       replace: user.replace,
       adopted: props.adopt !== undefined,
       secrets: { password: user.password },
@@ -119,7 +128,7 @@ export class RotatingDbUser extends CredentialBase {
 
     if (endpoint) {
       const { username, port } = this;
-      const parameters = { ...user.uriParameters, ...props.uriParameters };
+      const parameters = [user.uriParameters ?? {}, props.uriParameters ?? {}];
       this.uri = this.fields.uri = this.password._map((password) =>
         connectionUri({ scheme, username, password, host: endpoint.host, port, database: props.database, parameters }),
       );

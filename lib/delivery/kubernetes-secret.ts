@@ -3,8 +3,9 @@ import { TerraformResource } from "cdktf";
 import { Construct } from "constructs";
 import { DeliveryConfig, ICredential, IDelivery } from "../core";
 import { DeliveryContent, DeliveryOptions } from "./options";
-import { entries, render } from "./private/content";
+import { entries, render, Rendered } from "./private/content";
 import { restart } from "./private/restart";
+import { OwnText } from "./private/size";
 import { confirmedWrite } from "./private/write-only";
 import { Workload } from "./workload";
 import { adopt } from "../core/private/adoption";
@@ -12,9 +13,10 @@ import { address, amend } from "../core/private/amend";
 import { metaArguments } from "../core/private/elements";
 import { hcl, isToken, text } from "../core/private/hcl";
 import { idFrom } from "../core/private/id";
-import { requireExactText, survivesTerraform } from "../core/private/input";
+import { requireExactText, requireWrittenOut, survivesTerraform } from "../core/private/input";
 import { requireNamespace, requireObjectName, requireSecretKey } from "../core/private/kubernetes";
 import { binding } from "../core/private/providers";
+import { Marker } from "../core/private/stamp";
 
 type SecretModule = typeof import("@cdktf/provider-kubernetes/lib/secret-v1");
 
@@ -57,6 +59,15 @@ export interface KubernetesSecretOptions extends DeliveryOptions, DeliveryConten
    * @default - none; pods that read the Secret into their environment keep the old credential
    */
   readonly restart?: Workload[];
+
+  /**
+   * Whether the workloads also restart when anything else in the Secret changes, such as a host or an `extra` key.
+   *
+   * Switching it on or off restarts them once.
+   *
+   * @default - they restart only for a new credential
+   */
+  readonly restartOnAnyChange?: boolean;
 }
 
 const NOT_EMPTY = hcl`try(length(self.data) > 0, false)`;
@@ -74,13 +85,20 @@ export class KubernetesSecretDelivery implements IDelivery {
     const { options, namespace } = this;
     requireObjectName(scope, "name", options.name);
     requireNamespace(scope, "namespace", namespace);
-    const { resource, written } = this.write(scope, credential);
+    requireWrittenOut(scope, { restart: options.restart, restartOnAnyChange: options.restartOnAnyChange });
+    const content = render(credential, entries(scope, credential, options, credential.fields));
+    const { resource, written } = this.write(scope, content);
+    new OwnText(scope, options).requireAtMost(2 ** 20, resource, "a Kubernetes Secret");
     adopt(scope, resource, options.adopt);
 
+    // A marker's id, since anyone who can read the pods could test guesses at a secret against a digest.
+    const version = options.restartOnAnyChange
+      ? new Marker(scope, "Content", { digest: hcl`sensitive(${content.digest})` }).id
+      : credential.version;
     const restarts = (options.restart ?? []).map((workload) =>
       restart(scope, workload, {
         annotation: this.annotation(resource),
-        version: credential.version,
+        version,
         namespace,
         provider: options.provider,
         after: written,
@@ -91,21 +109,21 @@ export class KubernetesSecretDelivery implements IDelivery {
 
   private write(
     scope: Construct,
-    credential: ICredential,
+    { value, ephemeral, digest }: Rendered<Record<string, string>>,
   ): { resource: TerraformResource; written: TerraformResource } {
     const { SecretV1 } = binding<SecretModule>(scope, "kubernetes", "secret-v1");
     const { name, labels, annotations, type, extra = {} } = this.options;
-    const { value: data, digest } = render(credential, entries(scope, credential, this.options, credential.fields));
+    const data = { ...value };
     Object.keys(data).forEach((key) => requireSecretKey(scope, Object.hasOwn(extra, key) ? "extra" : "keys", key));
 
     // Terraform normalises Unicode, so text that this would alter travels as base64.
     let binaryData: Record<string, string> | undefined;
-    for (const [key, value] of Object.entries(extra)) {
-      if (!survivesTerraform(value) && !isToken(value) && Buffer.from(value).toString() === value) {
-        binaryData = { ...binaryData, [key]: Buffer.from(value).toString("base64") };
+    for (const [key, given] of Object.entries(extra)) {
+      if (!survivesTerraform(given) && !isToken(given) && Buffer.from(given).toString() === given) {
+        binaryData = { ...binaryData, [key]: Buffer.from(given).toString("base64") };
         delete data[key];
       } else {
-        requireExactText(scope, `extra.${key}`, value);
+        requireExactText(scope, `extra.${key}`, given);
       }
     }
 
@@ -113,7 +131,7 @@ export class KubernetesSecretDelivery implements IDelivery {
       ...metaArguments(scope, this.options),
       ...text({ metadata: { name, namespace: this.namespace, labels, annotations }, type }),
     };
-    if (digest !== undefined) {
+    if (ephemeral) {
       return confirmedWrite(scope, digest, (revision) => {
         const binary = binaryData && { binaryDataWo: binaryData, binaryDataWoRevision: revision };
         return new SecretV1(scope, "Resource", { ...config, ...binary, dataWo: text(data), dataWoRevision: revision });

@@ -3,8 +3,9 @@ import { ICredential, SecretsManagerOptions } from "../core";
 import { AwsDelivery, BoundAwsDelivery } from "./aws-delivery";
 import { DeliveryContent, DeliveryOptions } from "./options";
 import { jsonDocument, render } from "./private/content";
+import { OwnText } from "./private/size";
 import { adopt } from "../core/private/adoption";
-import { grant, readSecretStatements, revisionOf, storeSecret } from "../core/private/aws";
+import { revisionOf, storeSecret } from "../core/private/aws";
 import { idFrom } from "../core/private/id";
 
 /** The options of `Delivery.secretsManager`. */
@@ -17,22 +18,21 @@ export class SecretsManagerDelivery extends AwsDelivery {
 
   protected create(scope: Construct, credential: ICredential): BoundAwsDelivery {
     const { options } = this;
-    const { value, digest } = render(credential, jsonDocument(scope, credential, options));
+    const { value, ephemeral, digest } = render(credential, jsonDocument(scope, credential, options));
     // A new value is a new version, so a failed write is a failed create, which the next apply repeats.
-    const { secret, version, arn } = storeSecret(
+    const { secret, version, arn, grantRead } = storeSecret(
       scope,
       options,
-      digest === undefined
-        ? { secretString: value }
-        : { secretStringWo: value, secretStringWoVersion: revisionOf(digest) },
+      ephemeral ? { secretStringWo: value, secretStringWoVersion: revisionOf(digest) } : { secretString: value },
     );
+    new OwnText(scope, options).requireAtMost(65536, secret, "a Secrets Manager secret");
     adopt(scope, secret, options.adopt);
     return {
       resource: secret,
       followedBy: [version],
       target: options.name && `the Secrets Manager secret ${options.name}`,
       arn,
-      grantRead: (role) => grant(scope, role, readSecretStatements(arn, options.kmsKey?.arn), options.provider),
+      grantRead,
     };
   }
 }

@@ -28,3 +28,6 @@ export function loadRelease(commit: string): Library {
   // eslint-disable-next-line @typescript-eslint/no-require-imports
   return require(buildRelease(commit));
 }
+
+/** The first release. A scenario runs it to show a fault that the working tree no longer has. */
+export const firstRelease = () => loadRelease(RELEASES[0]);

@@ -50,7 +50,11 @@ export function differences(released: StoredFormat, now: StoredFormat): string[]
   return [...new Set([...Object.keys(released), ...Object.keys(now)])].flatMap((address) => {
     const [before, after] = [released[address], now[address]];
     if (!before || !after) {
-      return after ? (address.startsWith("local.") ? [] : `${address} is new`) : `${address} is gone`;
+      return after
+        ? address.startsWith("local.")
+          ? []
+          : `${address} is new: ${JSON.stringify(after)}`
+        : `${address} is gone`;
     }
     const isKept = (name: string) =>
       MAY_GROW.includes(name)
@@ -58,6 +62,6 @@ export function differences(released: StoredFormat, now: StoredFormat): string[]
         : JSON.stringify(before[name]) === JSON.stringify(after[name]);
     return Object.keys({ ...before, ...after })
       .filter((name) => !isKept(name))
-      .map((name) => `${address}: ${name} changed`);
+      .map((name) => `${address}: ${name} was ${JSON.stringify(before[name])} and is ${JSON.stringify(after[name])}`);
   });
 }

@@ -6,7 +6,14 @@ import { RELEASES } from "../releases/releases";
 import { differences, programsOf, recordFile, storedFormat, synthesize } from "../releases/stored-format";
 
 /** Differences in the text that plan no change. Each one is in a program that `test/e2e/upgrade.test.ts` applies. */
-const SAME_PLAN: RegExp[] = [];
+const SAME_PLAN = [
+  // The same id, read through the content.
+  /^aws_secretsmanager_secret_version\.\S+ secret_id was "\$\{(\S+)\}" and is "\$\{element\(\[\1\], /,
+  // It is ignored on a resource that exists.
+  /^time_sleep\.\S+_Grace_\w+: create_duration was "(\d+s)" and is .* \? \\"0s\\" : \\"\1\\"\)\}"$/,
+  // A template that is a variable, and whose value has no placeholder.
+  /^kubernetes_secret_v1\.\S+ data was (.*"HOST":")\$\{var\.host\}"(.*) and is \1.* : var\.host\)\}"\2$/,
+];
 
 const recorded = (commit: string, name: string) => JSON.parse(fs.readFileSync(recordFile(commit, name), "utf8"));
 
@@ -32,8 +39,8 @@ test("the comparison notices a renamed marker, a new trigger and a dropped ignor
   delete markers[stamp].lifecycle;
   expect(differences(before, storedFormat(json))).toEqual([
     `terraform_data.${renamed} is gone`,
-    `terraform_data.${triggered}: triggers_replace changed`,
-    `terraform_data.${stamp}: ignore_changes changed`,
-    "terraform_data.other is new",
+    expect.stringMatching(`^terraform_data.${triggered}: triggers_replace was .* and is .*"format":2`),
+    `terraform_data.${stamp}: ignore_changes was ["input"] and is undefined`,
+    expect.stringContaining("terraform_data.other is new"),
   ]);
 });

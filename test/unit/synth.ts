@@ -22,3 +22,13 @@ export function synth<T>(build: (stack: TerraformStack) => T) {
     bodyOf: (resource: TerraformResource) => json.resource[resource.terraformResourceType][resource.friendlyUniqueId],
   };
 }
+
+/** The warnings of a synthesis, each after its construct's path. */
+export function warnings(build: (stack: TerraformStack) => unknown): string[] {
+  const { built } = synth((stack) => (build(stack), stack));
+  return built.node
+    .findAll()
+    .flatMap(({ node }) =>
+      node.metadata.filter(({ type }) => type === "@cdktf/warn").map(({ data }) => `${node.path}: ${data}`),
+    );
+}

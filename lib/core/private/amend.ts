@@ -78,8 +78,12 @@ export function amend(resource: TerraformResource, amendment: Amendment): void {
 
 /** Whether a resource's own configuration asks for `create_before_destroy`. */
 export function createsBeforeDestroy(resource: TerraformResource): boolean {
-  const body = resource.toTerraform().resource?.[resource.terraformResourceType][resource.friendlyUniqueId];
-  return String(body?.lifecycle?.create_before_destroy) === "true";
+  return String((bodyOf(resource).lifecycle as Body | undefined)?.create_before_destroy) === "true";
+}
+
+/** A resource's JSON as it stands now, with its overrides. Tokens are not resolved. */
+export function bodyOf(resource: TerraformResource): Body {
+  return resource.toTerraform().resource?.[resource.terraformResourceType][resource.friendlyUniqueId] ?? {};
 }
 
 function union(existing: unknown, added: unknown[] = []): unknown[] {

@@ -2,12 +2,12 @@
 import { TerraformProvider, TerraformResource, TerraformStack, Token } from "cdktf";
 import { Construct } from "constructs";
 import type { IRole, SecretsManagerOptions } from "../aws-types";
-import { Body } from "./amend";
+import { address, amend, Body, bodyOf } from "./amend";
 import { metaArguments } from "./elements";
 import { hcl, text } from "./hcl";
 import { inputError, requireMatch, requireText } from "./input";
 import { binding } from "./providers";
-import { peek } from "./synth";
+import { beforeSynth, peek } from "./synth";
 
 type SecretModule = typeof import("@cdktf/provider-aws/lib/secretsmanager-secret");
 type VersionModule = typeof import("@cdktf/provider-aws/lib/secretsmanager-secret-version");
@@ -20,6 +20,8 @@ export interface StoredSecret {
   readonly secret: TerraformResource;
   readonly version: TerraformResource;
   readonly arn: string;
+  /** Lets a role read the secret. */
+  readonly grantRead: (role: IRole) => TerraformResource;
 }
 
 /**
@@ -47,14 +49,62 @@ export function storeSecret(
     kmsKeyId: text(options.kmsKey?.arn),
     tags: text(options.tags),
   });
+  if (name === undefined) {
+    // A secret that is adopted has a name already, and a new prefix would replace it.
+    amend(secret, { ignoreChanges: ["name_prefix"] });
+  }
+  const key = { argument: "kms_key_id", default: "alias/aws/secretsmanager" };
+  beforeSynth(secret, () => {
+    // The provider cannot take a key off a secret, and would try again in every apply.
+    amend(secret, { ignoreChanges: bodyOf(secret)[key.argument] === undefined ? [key.argument] : [] });
+  });
+
   const version = new SecretsmanagerSecretVersion(scope, versionId, {
     provider: options.provider,
-    secretId: secret.id,
+    secretId: unknownWith(secret.id, "secretString" in content ? content.secretString : content.secretStringWoVersion),
     // Spelled out, so that a value which somebody else puts on top shows as drift.
     versionStages: ["AWSCURRENT"],
     ...content,
   });
-  return { secret, version, arn: secret.arn };
+  const { arn } = secret;
+  const grantRead = (role: IRole): TerraformResource => {
+    const policy = grant(scope, role, readSecretStatements(arn, options.kmsKey?.arn), options.provider);
+    return requireGrantedKey(policy, secret, key);
+  };
+  return { secret, version, arn, grantRead };
+}
+
+/**
+ * The secret's id, but unknown at plan whenever the content is, so that the plan replaces the version.
+ *
+ * Some releases of the provider, 6.46.0 among them, plan an unknown content as an update and then fail with
+ * `inconsistent final plan`: https://github.com/hashicorp/terraform-provider-aws/issues/47907
+ */
+function unknownWith(secretId: string, content: string | number): string {
+  return hcl`element([${secretId}], nonsensitive(sensitive(length(tostring(${content})))))`;
+}
+
+/**
+ * Stops the plan of a policy that leaves out a KMS key which the copy still has.
+ *
+ * Without `kmsKey`, a copy that was adopted or that once had a key keeps it, and the role could not decrypt it.
+ */
+export function requireGrantedKey(
+  policy: TerraformResource,
+  copy: TerraformResource,
+  key: { argument: string; default: string },
+): TerraformResource {
+  beforeSynth(policy, () => {
+    if (bodyOf(copy)[key.argument] === undefined) {
+      const live = hcl`coalesce(${copy.getStringAttribute(key.argument)}, ${key.default})`;
+      const message =
+        `${copy.node.scope?.node.path}: kmsKey: is not set, but the live copy is encrypted with ${live}, which the ` +
+        "role of grantRead may not use. Give that key as kmsKey. To go back to the default key instead, recreate " +
+        `the copy with the option -replace=${address(copy)}`;
+      amend(policy, { precondition: { condition: hcl`endswith(${live}, ${key.default})`, message } });
+    }
+  });
+  return policy;
 }
 
 /** The positive 32-bit number that write-only arguments take as a revision, from a digest or a UUID. */

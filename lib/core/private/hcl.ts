@@ -9,7 +9,7 @@ import { IConstruct } from "constructs";
 import { quote, templateToExpression } from "./literal";
 
 /** How cdktf encodes a string token and a number token inside a string. */
-const TOKEN = /(\$\{TfToken\[[^\]]+\]\}|-\d\.\d{10,16}e\+289)/;
+const TOKEN = /(\$\{TfToken\[[^\]]+\]\}|-\d\.\d{10,16}e\+298)/;
 
 class Code {
   constructor(readonly source: string) {}
@@ -65,6 +65,12 @@ export function isToken(value: unknown): boolean {
   return typeof value === "string" ? TOKEN.test(value) : Token.isUnresolved(value);
 }
 
+/** Whether a string is one token, with no text around it. */
+export function isWholeToken(value: string): boolean {
+  const parts = value.split(TOKEN);
+  return parts.length === 3 && parts[0] === "" && parts[2] === "";
+}
+
 /** Text with each token replaced, for checks and ids that need the literal part alone. */
 export function withoutTokens(value: string, placeholder: string): string {
   return value
@@ -105,7 +111,7 @@ function render(value: unknown, context: IResolveContext): string {
 function renderString(value: string, context: IResolveContext): string {
   const parts = value.split(TOKEN);
   const token = (part: string): string => renderResolved(context.resolve(part.startsWith("-") ? Number(part) : part));
-  if (parts.length === 3 && parts[0] === "" && parts[2] === "") {
+  if (isWholeToken(value)) {
     return token(parts[1]);
   }
   return `"${parts.map((part, i) => (i % 2 ? `\${${token(part)}}` : quote(part))).join("")}"`;

@@ -1,8 +1,10 @@
-import { withoutTokens } from "./hcl";
-
-/** A construct id from a kind and the literal text of some names. Stored in addresses: never change it. */
+/**
+ * A construct id from a kind and the literal text of some names. Stored in addresses: never change it.
+ *
+ * That is why a number token stays in it as cdktf encodes it.
+ */
 export function idFrom(kind: string, ...names: (string | undefined)[]): string {
-  return [kind, ...names.flatMap((name) => (name ? withoutTokens(String(name), "TOKEN") : []))]
+  return [kind, ...names.flatMap((name) => (name ? String(name).replace(/\$\{TfToken\[[^\]]+\]\}/g, "TOKEN") : []))]
     .join("_")
     .replace(/\//g, "--");
 }

@@ -1,6 +1,8 @@
 import { TerraformLocal } from "cdktf";
 import { Construct } from "constructs";
-import { Condition } from "./amend";
+import { Body, Condition } from "./amend";
+import { RawBlock } from "./elements";
+import { hcl, text } from "./hcl";
 import { inputError } from "./input";
 
 /**
@@ -14,4 +16,16 @@ export function inputCondition(scope: Construct, prop: string, valid: string, pr
     condition: new TerraformLocal(scope, `Valid-${prop}`, valid).asString,
     message: inputError(scope, prop, problem, fix).message,
   };
+}
+
+/** A warning that each plan prints while a condition is false. Unlike a failed condition, it stops nothing. */
+export function warnAtPlan(scope: Construct, id: string, { condition, message }: Condition): void {
+  const check: Body = {};
+  const block = new RawBlock(scope, id, { check });
+  check[block.friendlyUniqueId] = { assert: [{ condition, error_message: text(message) }] };
+}
+
+/** The length of a string in UTF-8 bytes. Terraform's own `length` counts characters. */
+export function byteLength(value: string): string {
+  return hcl`floor(length(replace(base64encode(${value}), "=", "")) * 3 / 4)`;
 }

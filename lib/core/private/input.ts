@@ -1,5 +1,5 @@
 /** Checks of users' props. Each skips tokens, and fails in one voice: path, prop, problem, fix. */
-import { TerraformResource, TerraformStack } from "cdktf";
+import { Annotations, TerraformResource, TerraformStack } from "cdktf";
 import { Construct, IConstruct } from "constructs";
 import { isToken, withoutTokens } from "./hcl";
 
@@ -98,4 +98,20 @@ export function requireSingleResource(scope: IConstruct, prop: string, resource:
     throw problem;
   }
   scope.node.addValidation({ validate: () => problems().map((error) => error.message) });
+}
+
+/** Requires props that decide what is emitted, so that synthesis must know them. */
+export function requireWrittenOut(scope: IConstruct, props: Record<string, unknown>): void {
+  for (const [prop, value] of Object.entries(props)) {
+    if (value !== undefined && value !== null && isToken(value)) {
+      const fix =
+        typeof value === "object" ? "write it out; the values in a map or list may be tokens" : "write it out";
+      throw inputError(scope, prop, "is a token, but synthesis needs its value", fix);
+    }
+  }
+}
+
+/** Warns of a prop that works for some users only, in the voice of `inputError`. */
+export function warn(scope: IConstruct, prop: string, problem: string, fix: string): void {
+  Annotations.of(scope).addWarning(`${prop}: ${problem}; ${fix}`);
 }

@@ -1,7 +1,7 @@
 /** Which of a stack's elements refer to which. */
 import { TerraformElement, TerraformProvider, TerraformResource, TerraformStack } from "cdktf";
 import { Body } from "./amend";
-import { peek } from "./synth";
+import { peek, perStack } from "./synth";
 
 const REFERENCE = /(?<![\w.-])(?:(?:data|ephemeral)\.)?[\w-]+\.[\w-]+/g;
 
@@ -46,4 +46,25 @@ export function dependencyGraph(stack: TerraformStack): (element: TerraformEleme
     }
     return edges.get(element) ?? [];
   };
+}
+
+const graphOf = perStack(dependencyGraph);
+
+/** An element and all that it depends on, nearest first. Call it only once the construct tree is complete. */
+export function* dependenciesOf(element: TerraformElement): Generator<TerraformElement> {
+  const reached = new Set([element]);
+  for (const next of reached) {
+    yield next;
+    graphOf(element)(next).forEach((dependency) => reached.add(dependency));
+  }
+}
+
+/** Whether one element depends on another, directly or not. */
+export function dependsOn(element: TerraformElement, other: TerraformElement): boolean {
+  for (const dependency of dependenciesOf(element)) {
+    if (dependency === other) {
+      return true;
+    }
+  }
+  return false;
 }

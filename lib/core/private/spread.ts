@@ -1,18 +1,13 @@
 /** Finds the resources onto which Terraform forces `create_before_destroy`: all that its owner depends on. */
-import { Annotations, TerraformElement, TerraformResource } from "cdktf";
+import { Annotations, TerraformResource } from "cdktf";
 import { IConstruct } from "constructs";
 import { address, createsBeforeDestroy } from "./amend";
-import { dependencyGraph } from "./references";
-import { beforeSynth, perStack } from "./synth";
-
-const graphOf = perStack(dependencyGraph);
+import { dependenciesOf } from "./references";
+import { beforeSynth } from "./synth";
 
 /** The resources and modules that `resource` depends on, but for those within `own` or already created first. */
 export function spreadOf(resource: TerraformResource, own: IConstruct[]): string[] {
-  const dependenciesOf = graphOf(resource);
-  const reached = new Set<TerraformElement>([resource]);
-  reached.forEach((element) => dependenciesOf(element).forEach((dependency) => reached.add(dependency)));
-  return [...reached]
+  return [...dependenciesOf(resource)]
     .filter((element) => !element.node.scopes.some((parent) => own.includes(parent)))
     .flatMap((element) => {
       if (TerraformResource.isTerraformResource(element)) {

@@ -9,18 +9,29 @@ export interface UriParts {
   readonly host: string;
   readonly port?: number;
   readonly database?: string;
-  readonly parameters: Record<string, string>;
+  /** Later maps win. A map may be a token. */
+  readonly parameters: Record<string, string>[];
 }
 
 export function connectionUri(parts: UriParts): string {
   const { scheme, username, password, host, port, database } = parts;
-  const query = Object.entries(parts.parameters)
+  const authority = `${encode(username)}:${percentEncoded(password)}@${hostPart(host)}${portPart(port)}`;
+  const path = database === undefined ? "" : `/${encode(database)}`;
+  return `${scheme}://${authority}${path}${queryPart(parts.parameters, path === "" ? "/?" : "?")}`;
+}
+
+/** The parameters in the order of their names, after `opening`; nothing if there are none. */
+function queryPart(maps: Record<string, string>[], opening: string): string {
+  if (maps.some(isToken)) {
+    const pair = hcl`format("%s=%s", ${percentEncoded(hcl`k`)}, ${percentEncoded(hcl`v`)})`;
+    const pairs = hcl`[for k, v in merge(${maps}...) : ${pair} if v != null]`;
+    return hcl`(length(${pairs}) == 0 ? "" : format("%s%s", ${opening}, join("&", ${pairs})))`;
+  }
+  const query = Object.entries<string>(Object.assign({}, ...maps))
     .sort(([a], [b]) => (a < b ? -1 : 1))
     .map((pair) => pair.map(encode).join("="))
     .join("&");
-  const authority = `${encode(username)}:${percentEncoded(password)}@${hostPart(host)}${portPart(port)}`;
-  const path = database === undefined && query === "" ? "" : `/${encode(database ?? "")}`;
-  return `${scheme}://${authority}${path}${query && `?${query}`}`;
+  return query && opening + query;
 }
 
 function encode(value: string): string {

@@ -2,8 +2,8 @@
 import { Construct } from "constructs";
 import { ICredential, SecretValue } from "../../core";
 import { percentEncoded } from "../../core/private/encoding";
-import { hcl } from "../../core/private/hcl";
-import { inputError, requireExactText, shown } from "../../core/private/input";
+import { hcl, isWholeToken } from "../../core/private/hcl";
+import { inputError, requireExactText, requireWrittenOut, shown } from "../../core/private/input";
 import { DeliveryContent } from "../options";
 
 /** How a field enters an expression. */
@@ -26,8 +26,34 @@ export function fieldOf(scope: Construct, prop: string, credential: ICredential,
   }
 }
 
+/**
+ * A template that only Terraform can read, such as a variable. Terraform fills it in, in one pass, so that a field's
+ * value is never taken for a placeholder. Text that names no field is no template, and stays as it is.
+ */
+function lateTemplate(credential: ICredential, source: string): Content<string> {
+  const fields = Object.entries({ ...credential.document, ...credential.fields });
+  const placeholder = String.raw`\{\{\s*(?:${fields.map(([name]) => name.replace(/[^\w]/g, "[$&]")).join("|")})\s*(?:\|\s*(?i:url|json)\s*)?\}\}`;
+  return (unwrap) => {
+    const values = fields.flatMap(([name, secret]) => [
+      [`{{${name}}}`, unwrap(secret)],
+      ...Object.entries(FILTERS).map(([id, filter]) => [`{{${name}|${id}}}`, filter(unwrap(secret))]),
+    ]);
+    const table = { "{{{{": "{{", ...Object.fromEntries(values) };
+    const parts = hcl`regexall(${String.raw`(?s)\{\{\{\{|${placeholder}|[^{]+|.`}, ${source})`;
+    const key = Object.keys(FILTERS).reduce(
+      (part, id) => hcl`replace(${part}, ${`/(?i)[|]${id}/`}, ${`|${id}`})`,
+      hcl`replace(part, ${"/\\s/"}, "")`,
+    );
+    const filled = hcl`join("", [for part in ${parts} : try(${table}[${key}], part)])`;
+    return hcl`(length(regexall(${placeholder}, ${source})) > 0 ? ${filled} : ${source})`;
+  };
+}
+
 export function template(scope: Construct, prop: string, credential: ICredential, source: string): Content<string> {
   requireExactText(scope, prop, source);
+  if (isWholeToken(source)) {
+    return lateTemplate(credential, source);
+  }
   return (unwrap) =>
     source.replace(
       /\{\{\{\{|\{\{(?!\{)(?:\s*([\w.#-]+)\s*(?:\|\s*(\w+)\s*)?\}\})?/g,
@@ -59,6 +85,7 @@ export function entries(
   options: DeliveryContent,
   defaults: Record<string, SecretValue>,
 ): Content<Record<string, string>> {
+  requireWrittenOut(scope, { keys: options.keys, templates: options.templates, extra: options.extra });
   const all = new Map<string, Content<string>>();
   const add = (prop: string, key: string, content: Content<string>): void => {
     if (all.has(key)) {
@@ -95,8 +122,10 @@ export function jsonDocument(scope: Construct, credential: ICredential, options:
 
 export interface Rendered<T> {
   readonly value: T;
-  /** Set if the value is ephemeral: a digest that state may hold, and that changes whenever the value does. */
-  readonly digest?: string;
+  /** Whether only a write-only argument can take the value. */
+  readonly ephemeral: boolean;
+  /** A digest that state may hold, and that changes whenever the value or the credential does. */
+  readonly digest: string;
 }
 
 export function render<T>(credential: ICredential, content: Content<T>): Rendered<T> {
@@ -105,9 +134,6 @@ export function render<T>(credential: ICredential, content: Content<T>): Rendere
     ephemeral ||= secret.ephemeralVersion !== undefined;
     return secret.unsafeUnwrap();
   });
-  if (!ephemeral) {
-    return { value };
-  }
-  const outline = content((secret) => secret.ephemeralVersion ?? secret.unsafeUnwrap());
-  return { value, digest: hcl`sha256(jsonencode(${[credential.version, outline]}))` };
+  const outline = ephemeral ? content((secret) => secret.ephemeralVersion ?? secret.unsafeUnwrap()) : value;
+  return { value, ephemeral, digest: hcl`sha256(jsonencode(${[credential.version, outline]}))` };
 }

@@ -1,10 +1,10 @@
 /** Restarts workloads through an annotation on their pod template that holds the credential's version. */
 import { TerraformProvider, TerraformResource } from "cdktf";
 import { Construct } from "constructs";
-import { address, amend, Body, editBody } from "../../core/private/amend";
+import { address, amend, Body, bodyOf, editBody } from "../../core/private/amend";
 import { hcl, isToken, text } from "../../core/private/hcl";
 import { idFrom } from "../../core/private/id";
-import { inputError, requireSameStack, shown } from "../../core/private/input";
+import { inputError, requireSameStack, shown, warn } from "../../core/private/input";
 import { requireObjectName } from "../../core/private/kubernetes";
 import { binding } from "../../core/private/providers";
 import { beforeSynth, peek, perStack } from "../../core/private/synth";
@@ -54,6 +54,18 @@ function annotateResource(scope: Construct, workload: TerraformResource, options
     body.spec = annotate(body.spec, ["template", "metadata", "annotations"]);
   });
   amend(workload, { dependsOn: [options.after] });
+  beforeSynth(scope, () => {
+    warnIfPodsStay(scope, workload);
+    if (KINDS[workload.terraformResourceType] === "DaemonSet" && bodyOf(workload).wait_for_rollout !== false) {
+      const problem = `the provider does not wait until the pods of the DaemonSet ${workload.node.path} have restarted`;
+      warn(
+        scope,
+        "restart",
+        problem,
+        "let a grace period cover its rollout, and set waitForRollout: false to accept this",
+      );
+    }
+  });
   return workload;
 }
 
@@ -86,10 +98,27 @@ function annotateByName(scope: Construct, kind: string, name: string, options: R
           ignoreChanges: [`spec[0].template[0].metadata[0].annotations["${options.annotation}"]`],
         });
         amend(annotation, { dependsOn: [managed.resource] });
+        warnIfPodsStay(scope, managed.resource);
       }
     }
   });
   return annotation;
+}
+
+/** Warns of a workload whose pods do not all follow a change of their template. */
+function warnIfPodsStay(scope: Construct, workload: TerraformResource): void {
+  const block = (value: unknown): Body => ([value].flat()[0] ?? {}) as Body;
+  const spec = block(peek(scope, bodyOf(workload).spec));
+  const strategy = block(spec.update_strategy ?? spec.strategy);
+  const reasons = {
+    "is paused": String(spec.paused) === "true",
+    "has the update strategy OnDelete": strategy.type === "OnDelete",
+    "has a partition": Number(block(strategy.rolling_update).partition) > 0,
+  };
+  for (const reason of Object.entries(reasons).flatMap(([name, holds]) => (holds ? name : []))) {
+    const problem = `${workload.node.path} ${reason}, so pods keep the old credential after a rotation`;
+    warn(scope, "restart", problem, "let it roll out all its pods, or delete them yourself after each rotation");
+  }
 }
 
 /** The stack's workloads by kind and name; a name is listed both as written and as a reference to the resource. */
@@ -97,9 +126,11 @@ const managedWorkloads = perStack((stack) => {
   const found = new Map<string, { resource: TerraformResource; namespace: string }[]>();
   for (const resource of stack.node.findAll().filter(TerraformResource.isTerraformResource)) {
     const type = resource.terraformResourceType;
-    const body = KINDS[type] && resource.toTerraform().resource?.[type][resource.friendlyUniqueId];
+    const body = KINDS[type] && bodyOf(resource);
     if (body) {
-      const [{ name, namespace = "default" } = {} as Record<string, string>] = [peek(stack, body.metadata)].flat();
+      const [{ name, namespace = "default" } = {} as Record<string, string>] = [
+        peek(stack, body.metadata as Record<string, string>),
+      ].flat();
       for (const key of [name, `\${${address(resource)}.metadata[0].name}`].map((n) => `${KINDS[type]} ${n}`)) {
         found.set(key, [...(found.get(key) ?? []), { resource, namespace }]);
       }

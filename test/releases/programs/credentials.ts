@@ -212,3 +212,23 @@ export const accessKeys: Program = {
       ),
   },
 };
+
+/** cdktf encodes a number token within text differently from a string token. */
+export const numbersInText: Program = {
+  build(lib, stack, { id, trigger }) {
+    const number = variable(stack, "number", 12).numberValue;
+    const engine = lib.DbEngine.postgreSql({ passwordRules: { length: number, specialCharacters: "{" } });
+    const user = new lib.RotatingDbUser(stack, "App", {
+      engine,
+      username: `${id}-${number}`,
+      trigger: `${trigger} ${number}`,
+      strategy: lib.RotationStrategy.overlap({ grace: lib.Duration.seconds(variable(stack, "grace", 0).numberValue) }),
+      endpoint: { host: "db.internal", port: number },
+      database: "shop",
+    });
+    const content = { extra: { alone: `${number}`, within: `n=${number}` }, templates: { t: `{{password}}${number}` } };
+    user.deliverTo(lib.Delivery.kubernetesSecret({ namespace: id, name: "db", ...content }));
+    user.deliverTo(lib.Delivery.secretsManager({ id: "Copy", name: `${id}-${number}`, ...content }));
+  },
+  run: { live: async (ws) => working([await ws.kubernetes.secret(ws.id, "db"), await ws.aws.secret(`${ws.id}-12`)]) },
+};

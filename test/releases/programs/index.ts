@@ -1,5 +1,5 @@
 /** Programs as users of a release wrote them. Never edit a recorded one: add another. */
-import { accessKeys, postgreSql, postgreSqlAdopted, postgreSqlOnAws } from "./credentials";
+import { accessKeys, numbersInText, postgreSql, postgreSqlAdopted, postgreSqlOnAws } from "./credentials";
 import { buildingBlocks, guards } from "./custom";
 import { Program } from "./program";
 import { managedMaster, managedMasterKinds } from "./rds";
@@ -11,6 +11,7 @@ export const PROGRAMS: Record<string, Program> = {
   "postgresql-on-aws": postgreSqlOnAws,
   postgresql: postgreSql,
   "postgresql-adopted": postgreSqlAdopted,
+  "numbers-in-text": numbersInText,
   "access-keys": accessKeys,
   "building-blocks": buildingBlocks,
   guards,

@@ -7,7 +7,7 @@ import { AfterApply, Credential, Duration, IDelivery, Rotation, RotationStrategy
 import { synth } from "../synth";
 
 function credential(stack: TerraformStack, rotation?: Rotation, id = "C") {
-  const resource = new Password(stack, `${id}-key`, { length: 8 });
+  const resource = new Password(stack, `${id}-key`, { length: 8, keepers: rotation && { rotation: rotation.version } });
   return new Credential(stack, id, { resource, rotation, secrets: { key: SecretValue.fromToken(resource.result) } });
 }
 

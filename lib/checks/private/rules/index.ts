@@ -1,7 +1,7 @@
 import { defaultSpelledOut, ineffectiveArgument, secretNeverSettles, writeOnlyWithoutVersion } from "./arguments";
 import { missingAtPlan, staleRead } from "./late-values";
 import { Rule } from "./rule";
-import { invalidReplaceTrigger, scheduleAlwaysFires, scheduleNeverFires } from "./schedules";
+import { invalidReplaceTrigger, rotationNotWired, scheduleAlwaysFires, scheduleNeverFires } from "./schedules";
 import { ignoredSecret, secretExported, secretInOutput, sharedEphemeral } from "./secrets";
 
 export const RULES: readonly Rule[] = [
@@ -9,6 +9,7 @@ export const RULES: readonly Rule[] = [
   missingAtPlan,
   scheduleNeverFires,
   scheduleAlwaysFires,
+  rotationNotWired,
   invalidReplaceTrigger,
   defaultSpelledOut,
   ineffectiveArgument,

@@ -1,9 +1,12 @@
 /** Rules on when a rotation fires. */
 import { Rule } from "./rule";
 import { expiryOf, isVersionArgument, stringsIn, timeOf, triggersOf } from "../../../catalog";
+import type { Rotation } from "../../../core";
+import { address } from "../../../core/private/amend";
 import { FindingLevel } from "../../finding";
 import { Block, Configuration } from "../configuration";
 import { isLiteral } from "../expression";
+import { closure, driversOf } from "../wiring";
 
 const USE_SCHEDULE = "use a RotationSchedule: its version as the value, or its replaceOnRotation()";
 const NEW_IN_EVERY_RUN = ["timestamp", "plantimestamp", "uuid"];
@@ -101,6 +104,27 @@ export const invalidReplaceTrigger: Rule = {
           block,
           problem: "an entry of replaceTriggeredBy is not a managed resource, which Terraform rejects at init",
           fix: "use ReplaceOnChange, which takes any value",
+        };
+      }
+    }
+  },
+};
+
+export const rotationNotWired: Rule = {
+  id: "rotation-not-wired",
+  level: FindingLevel.WARNING,
+  *check(config) {
+    for (const construct of config.stack.node.findAll()) {
+      const { resource, by } = (construct as Rotation)._driven ?? {};
+      const [block, other] = [resource, by].map((element) => element && config.blocks.get(address(element)));
+      if (block && other && !closure([block], (next) => driversOf(config, next)).has(other)) {
+        yield {
+          block,
+          other,
+          problem:
+            `nothing that renews it takes the version of ${construct.node.path}, ` +
+            "so each rotation restarts its consumers with the same secret",
+          fix: "put the version into an argument such as keepers, or pass replace: true to the Credential",
         };
       }
     }

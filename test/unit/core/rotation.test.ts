@@ -1,0 +1,81 @@
+import { Password } from "@cdktf/provider-random/lib/password";
+import { TerraformLocal, TerraformStack, TerraformVariable, Token } from "cdktf";
+import {
+  Credential,
+  CredentialAssertions,
+  CredentialProps,
+  Duration,
+  IdentityScope,
+  Rotation,
+  RotationStrategy,
+  SecretValue,
+} from "../../../lib";
+import { synth, warnings } from "../synth";
+
+type Wire = (rotation: Rotation, stack: TerraformStack) => Record<string, string> | undefined;
+
+const direct: Wire = ({ version }) => ({ version });
+const overlap = RotationStrategy.overlap({ grace: Duration.seconds(5) });
+
+function credential(
+  stack: TerraformStack,
+  wire: Wire,
+  props: Partial<CredentialProps> = {},
+  strategy?: RotationStrategy,
+) {
+  const rotation = new Rotation(stack, "R", { strategy });
+  const resource = new Password(stack, "key", { length: 8, keepers: wire(rotation, stack) });
+  new Credential(stack, "C", {
+    resource,
+    rotation,
+    secrets: { key: SecretValue.fromToken(resource.result) },
+    ...props,
+  });
+  return stack;
+}
+
+describe.each([undefined, overlap])("a resource that does not take the version (strategy %#)", (strategy) => {
+  const judge = (wire: Wire, props = {}) => [
+    warnings((stack) => credential(stack, wire, props, strategy)),
+    CredentialAssertions.findings(synth((stack) => credential(stack, wire, props, strategy)).built).map(
+      ({ rule }) => rule,
+    ),
+  ];
+
+  test("is a warning and a finding", () => {
+    expect(judge(() => undefined)).toEqual([
+      [expect.stringContaining("stack/R: rotation: no argument of random_password.key takes")],
+      ["rotation-not-wired"],
+    ]);
+  });
+
+  test("is neither if it is replaced, or takes the version through a local", () => {
+    expect(judge(() => undefined, { replace: true })).toEqual([[], []]);
+    expect(judge(({ version }, stack) => ({ v: new TerraformLocal(stack, "l", version).asString }))).toEqual([[], []]);
+  });
+});
+
+test("overlap() with no options rotates in place, and warns", () => {
+  const build = (stack: TerraformStack) =>
+    credential(stack, direct, {}, (RotationStrategy.overlap as () => RotationStrategy)());
+  expect(synth(build).all("time_sleep")).toEqual([]);
+  expect(warnings(build)).toEqual([expect.stringContaining("stack/R: strategy: overlap() has no options")]);
+});
+
+test.each([
+  [{ replace: true }, undefined, 1],
+  [{}, overlap, 1],
+  [{}, undefined, 0],
+  [{ replace: true, identityScope: IdentityScope.CREDENTIAL }, undefined, 0],
+])("an identity that would be ignored is a warning: %j, %#", (props, strategy, count) => {
+  const found = warnings((stack) => credential(stack, direct, { identity: "serial", ...props }, strategy));
+  expect(found).toEqual(Array(count).fill(expect.stringContaining("identity: is ignored")));
+});
+
+test.each(["secrets", "attributes", "triggers", "replace", "adopted"])("a token as %s is refused", (prop) => {
+  const build = (stack: TerraformStack) => {
+    const { value } = new TerraformVariable(stack, "v", {});
+    credential(stack, direct, { [prop]: /s$/.test(prop) ? Token.asStringMap(value) : value });
+  };
+  expect(() => synth(build)).toThrow(`${prop}: is a token, but synthesis needs its value`);
+});

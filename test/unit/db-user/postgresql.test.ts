@@ -1,0 +1,87 @@
+import { GrantRole } from "@cdktf/provider-postgresql/lib/grant-role";
+import { PostgresqlProvider } from "@cdktf/provider-postgresql/lib/provider";
+import { TerraformStack } from "cdktf";
+import {
+  DbEngine,
+  Delivery,
+  Duration,
+  PasswordStore,
+  RotatingDbUser,
+  RotatingDbUserProps,
+  RotationStrategy,
+} from "../../../lib";
+import { synth, warnings } from "../synth";
+
+const strategy = RotationStrategy.overlap({ grace: Duration.seconds(5) });
+const user = (stack: TerraformStack, props: Partial<RotatingDbUserProps> = {}, id = "App") =>
+  new RotatingDbUser(stack, id, { engine: DbEngine.postgreSql(), username: "app", ...props });
+
+test("two users of one name are refused on one provider, and not on two", () => {
+  expect(() => synth((stack) => [user(stack), user(stack, { strategy }, "Other")])).toThrow(
+    "stack/Other: username: stack/App already writes the PostgreSQL role app",
+  );
+  const { all } = synth((stack) => {
+    user(stack);
+    user(stack, {}, "Other").resource.provider = new PostgresqlProvider(stack, "other", { alias: "other" });
+  });
+  expect(all("postgresql_role")).toHaveLength(2);
+});
+
+test("a store and a delivery of one name are refused", () => {
+  const passwordStore = PasswordStore.secretsManager({ name: "db" });
+  expect(() =>
+    synth((stack) => user(stack, { passwordStore }).deliverTo(Delivery.secretsManager({ name: "db" }))),
+  ).toThrow("stack/App/Store already writes the Secrets Manager secret db");
+});
+
+test.each([
+  ["username", { username: "a\\b", strategy }],
+  ["engine.roles", { engine: DbEngine.postgreSql({ roles: ["a\\b"] }) }],
+  ["engine.searchPath", { engine: DbEngine.postgreSql({ searchPath: ["a\\b"] }) }],
+])("a backslash in %s is refused", (prop, props) => {
+  expect(() => synth((stack) => user(stack, props))).toThrow(
+    `stack/App: ${prop}: the postgresql provider cannot read back`,
+  );
+});
+
+test("a backslash in the name of a user without overlap is kept", () => {
+  expect(synth((stack) => user(stack, { username: "a\\b" })).only("postgresql_role").name).toBe("a\\b");
+});
+
+test("a timeout must be a Duration that PostgreSQL takes", () => {
+  const engine = DbEngine.postgreSql({ statementTimeout: Duration.days(25) });
+  expect(() => synth((stack) => user(stack, { engine }))).toThrow("engine.statementTimeout: 25 days cannot be used");
+});
+
+test.each([
+  ["by reference", (app: RotatingDbUser) => app.grantee, true, {}, 1],
+  ["by name", () => "app", true, {}, 1],
+  ["no admin option", () => "app", false, {}, 0],
+  ["another role", () => "other", true, {}, 0],
+  ["overlap", () => "app", true, { strategy }, 0],
+])("an admin option that a rotation takes away is a warning: %s", (_, role, withAdminOption, props, count) => {
+  const found = warnings(
+    (stack) => new GrantRole(stack, "grant", { role: role(user(stack, props)), grantRole: "team", withAdminOption }),
+  );
+  expect(found).toEqual(
+    Array(count).fill(expect.stringContaining("takes away the admin option that stack/grant gives")),
+  );
+});
+
+test("adopting a role with overlap warns of its settings", () => {
+  const adopt = { importId: "app" };
+  expect(warnings((stack) => user(stack, { adopt, strategy }))).toEqual([
+    expect.stringContaining("ALTER ROLE ... SET"),
+  ]);
+  expect(warnings((stack) => user(stack, { adopt }))).toEqual([]);
+});
+
+test.each([
+  [{ host: "shop.abc.eu-west-1.rds.amazonaws.com" }, 1],
+  [{ scheme: "gcppostgres" }, 1],
+  [{ host: "shop.postgres.database.azure.com", superuser: false }, 0],
+  [{ host: "db.internal" }, 0],
+])("a hosted database whose admin is taken for a superuser is a warning: %j", (config, count) => {
+  const found = warnings((stack) => [new PostgresqlProvider(stack, "postgresql", config), user(stack)]);
+  expect(found).toEqual(Array(count).fill(expect.stringContaining("set superuser: false")));
+});
