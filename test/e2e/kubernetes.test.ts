@@ -4,7 +4,7 @@ import { DeploymentV1 } from "@cdktf/provider-kubernetes/lib/deployment-v1";
 import { Password } from "@cdktf/provider-random/lib/password";
 import { TerraformOutput, TerraformStack } from "cdktf";
 import { Credential, Delivery, Rotation, SecretValue, Workload } from "../../lib";
-import { control, scenario, Workspace } from "../lab";
+import { ALL_PROVIDERS, control, CURRENT_PROVIDERS, scenario, Workspace } from "../lab";
 
 function credential(stack: TerraformStack, id: string, trigger: string) {
   const rotation = new Rotation(stack, `${id}Rotation`, { trigger });
@@ -86,48 +86,79 @@ control("an annotation on a Deployment that Terraform manages is fought over", a
   expect(await ws.plan()).toContain("update kubernetes_deployment_v1.api");
 });
 
-scenario("workloads restart on each rotation, after the Secret, whoever manages them", async (ws) => {
-  const outside = [
-    ["Deployment", "web"],
-    ["StatefulSet", "queue"],
-    ["DaemonSet", "agent"],
-  ];
-  for (const [kind, name] of outside) {
-    await ws.kubernetes.createWorkload(ws.id, kind, name);
-  }
-  const versions = new Set();
-  for (const [trigger, image] of [
-    ["1", "app:1"],
-    ["2", "app:2"],
-    ["2", "app:3"],
-  ]) {
-    ws.synth((stack) => {
-      const restart = [
-        Workload.deployment("web"),
-        Workload.statefulSet("queue"),
-        Workload.daemonSet("agent"),
-        Workload.fromResource(deployment(stack, ws, "own", image)),
-        Workload.deployment("named"),
-        Workload.deployment(deployment(stack, ws, "referenced", image).metadata.name),
-      ];
-      credential(stack, "App", trigger).deliverTo(Delivery.kubernetesSecret({ namespace: ws.id, name: "db", restart }));
-      credential(stack, "Other", "1").deliverTo(
-        Delivery.kubernetesSecret({ namespace: ws.id, name: "cache", restart }),
-      );
-      deployment(stack, ws, "named", image);
-    });
-    ws.kubernetes.requests.length = 0;
-    await ws.converge();
-    for (const [kind, name] of [...outside, ...["own", "named", "referenced"].map((own) => ["Deployment", own])]) {
-      expect(await ws.kubernetes.podAnnotations(ws.id, kind, name)).toEqual({
-        "credential-lifecycle/db": ws.output("App-version"),
-        "credential-lifecycle/cache": ws.output("Other-version"),
-      });
+scenario(
+  "workloads restart on each rotation, after the Secret, whoever manages them",
+  async (ws) => {
+    const outside = [
+      ["Deployment", "web"],
+      ["StatefulSet", "queue"],
+      ["DaemonSet", "agent"],
+    ];
+    for (const [kind, name] of outside) {
+      await ws.kubernetes.createWorkload(ws.id, kind, name);
     }
-    const writes = ws.kubernetes.requests.filter((request) => !request.startsWith("GET"));
-    const firstRestart = writes.findIndex((request) => request.includes(ws.output("App-version")));
-    expect(writes.slice(firstRestart).filter((request) => /secrets.*db\b/.test(request))).toEqual([]);
-    versions.add(ws.output("App-version"));
-  }
-  expect(versions.size).toBe(2);
-});
+    const versions = new Set();
+    for (const [trigger, image] of [
+      ["1", "app:1"],
+      ["2", "app:2"],
+      ["2", "app:3"],
+    ]) {
+      ws.synth((stack) => {
+        const restart = [
+          Workload.deployment("web"),
+          Workload.statefulSet("queue"),
+          Workload.daemonSet("agent"),
+          Workload.fromResource(deployment(stack, ws, "own", image)),
+          Workload.deployment("named"),
+          Workload.deployment(deployment(stack, ws, "referenced", image).metadata.name),
+        ];
+        credential(stack, "App", trigger).deliverTo(
+          Delivery.kubernetesSecret({ namespace: ws.id, name: "db", restart }),
+        );
+        credential(stack, "Other", "1").deliverTo(
+          Delivery.kubernetesSecret({ namespace: ws.id, name: "cache", restart }),
+        );
+        deployment(stack, ws, "named", image);
+      });
+      ws.kubernetes.requests.length = 0;
+      await ws.converge();
+      for (const [kind, name] of [...outside, ...["own", "named", "referenced"].map((own) => ["Deployment", own])]) {
+        expect(await ws.kubernetes.podAnnotations(ws.id, kind, name)).toEqual({
+          "credential-lifecycle/db": ws.output("App-version"),
+          "credential-lifecycle/cache": ws.output("Other-version"),
+        });
+      }
+      const writes = ws.kubernetes.requests.filter((request) => !request.startsWith("GET"));
+      const firstRestart = writes.findIndex((request) => request.includes(ws.output("App-version")));
+      expect(writes.slice(firstRestart).filter((request) => /secrets.*db\b/.test(request))).toEqual([]);
+      versions.add(ws.output("App-version"));
+    }
+    expect(versions.size).toBe(2);
+  },
+  ALL_PROVIDERS,
+);
+
+scenario(
+  "a new host restarts the pods only with restartOnAnyChange, and the annotation is no digest",
+  async (ws) => {
+    const restarts = async (host: string, trigger = "1") => {
+      ws.synth((stack) => {
+        const app = credential(stack, "App", trigger);
+        for (const name of ["plain", "any"]) {
+          const options = { namespace: ws.id, name, extra: { host }, restart: [Workload.deployment("api")] };
+          app.deliverTo(Delivery.kubernetesSecret({ ...options, restartOnAnyChange: name === "any" }));
+        }
+      });
+      const before = await ws.kubernetes.podAnnotations(ws.id, "Deployment", "api");
+      await ws.converge();
+      const after = await ws.kubernetes.podAnnotations(ws.id, "Deployment", "api");
+      expect(Object.values(after)).toEqual(Array(2).fill(expect.stringMatching(/^[\da-f-]{36}$/)));
+      return Object.keys(after).filter((key) => after[key] !== before[key]);
+    };
+    await ws.kubernetes.createWorkload(ws.id, "Deployment", "api");
+    await restarts("old");
+    expect(await restarts("new")).toEqual(["credential-lifecycle/any"]);
+    expect(await restarts("new", "2")).toHaveLength(2);
+  },
+  CURRENT_PROVIDERS,
+);

@@ -12,7 +12,7 @@ import {
   RotationStrategy,
   Workload,
 } from "../../lib";
-import { ALL_TOOLS, postgres, remedies, scenario, Workspace } from "../lab";
+import { ALL_PROVIDERS, ALL_TOOLS, CONTROL, postgres, remedies, scenario, Workspace } from "../lab";
 
 const overlap = (seconds: number) => RotationStrategy.overlap({ grace: Duration.seconds(seconds) });
 const secret = (ws: Workspace) => ws.kubernetes.secret(ws.id, "db");
@@ -71,43 +71,51 @@ scenario("a client sees no failed login over ten rotations with overlap", async 
   expect(await postgres.roles(ws.id)).toEqual([ws.id, (await secret(ws)).username]);
 });
 
-scenario("the same client sees failures when rotating in place", async (ws) => {
-  expect((await failedLogins(ws)).failed).toBeGreaterThan(0);
-});
+scenario(
+  "the same client sees failures when rotating in place",
+  async (ws) => {
+    expect((await failedLogins(ws)).failed).toBeGreaterThan(0);
+  },
+  CONTROL,
+);
 
-scenario("switching on and off rotates once, and grants and tables survive", async (ws) => {
-  const username = `${ws.id}-A long name, é`.padEnd(62, "x");
-  const passwords = new Set<string>();
-  let previous: postgres.Login | undefined;
-  await postgres.sql(`CREATE SCHEMA ${ws.id}`);
-  for (const [trigger, strategy] of [["1"], ["1", overlap(0)], ["2", overlap(0)], ["2"]] as [
-    string,
-    RotationStrategy?,
-  ][]) {
-    ws.synth((stack) => {
-      const app = new RotatingDbUser(stack, "App", { engine: DbEngine.postgreSql(), username, trigger, strategy });
-      app.deliverTo(Delivery.kubernetesSecret({ namespace: ws.id, name: "db" }));
-      const privileges = ["CREATE", "USAGE"];
-      new Grant(stack, "grant", {
-        role: app.grantee,
-        database: "postgres",
-        schema: ws.id,
-        objectType: "schema",
-        privileges,
+scenario(
+  "switching on and off rotates once, and grants and tables survive",
+  async (ws) => {
+    const username = `${ws.id}-A long name, é`.padEnd(62, "x");
+    const passwords = new Set<string>();
+    let previous: postgres.Login | undefined;
+    await postgres.sql(`CREATE SCHEMA ${ws.id}`);
+    for (const [trigger, strategy] of [["1"], ["1", overlap(0)], ["2", overlap(0)], ["2"]] as [
+      string,
+      RotationStrategy?,
+    ][]) {
+      ws.synth((stack) => {
+        const app = new RotatingDbUser(stack, "App", { engine: DbEngine.postgreSql(), username, trigger, strategy });
+        app.deliverTo(Delivery.kubernetesSecret({ namespace: ws.id, name: "db" }));
+        const privileges = ["CREATE", "USAGE"];
+        new Grant(stack, "grant", {
+          role: app.grantee,
+          database: "postgres",
+          schema: ws.id,
+          objectType: "schema",
+          privileges,
+        });
       });
-    });
-    await ws.converge();
-    const login = await secret(ws);
-    expect(Buffer.byteLength(login.username)).toBeLessThanOrEqual(63);
-    expect(previous && (await postgres.logsIn(previous))).toBeFalsy();
-    await postgres.sql(`CREATE TABLE ${ws.id}.t${passwords.size} (n int); INSERT INTO ${ws.id}.t0 VALUES (1)`, login);
-    passwords.add(login.password);
-    previous = login;
-  }
-  const owners = await postgres.sql(`SELECT tableowner FROM pg_tables WHERE schemaname = '${ws.id}'`);
-  expect(owners).toEqual(Array(4).fill({ tableowner: username }));
-  expect([passwords.size, await postgres.roles(ws.id)]).toEqual([4, [username]]);
-});
+      await ws.converge();
+      const login = await secret(ws);
+      expect(Buffer.byteLength(login.username)).toBeLessThanOrEqual(63);
+      expect(previous && (await postgres.logsIn(previous))).toBeFalsy();
+      await postgres.sql(`CREATE TABLE ${ws.id}.t${passwords.size} (n int); INSERT INTO ${ws.id}.t0 VALUES (1)`, login);
+      passwords.add(login.password);
+      previous = login;
+    }
+    const owners = await postgres.sql(`SELECT tableowner FROM pg_tables WHERE schemaname = '${ws.id}'`);
+    expect(owners).toEqual(Array(4).fill({ tableowner: username }));
+    expect([passwords.size, await postgres.roles(ws.id)]).toEqual([4, [username]]);
+  },
+  ALL_PROVIDERS,
+);
 
 scenario(
   "overlap can be switched off, taken off a schedule or removed while that schedule fires",

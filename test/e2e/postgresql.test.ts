@@ -5,7 +5,7 @@ import { Password } from "@cdktf/provider-random/lib/password";
 import { TerraformOutput, TerraformStack, TerraformVariable } from "cdktf";
 import { Client } from "pg";
 import { DbEngine, Delivery, RotatingDbUser, RotatingDbUserProps, SecretValue } from "../../lib";
-import { ALL_TOOLS, control, lab, postgres, remedies, scenario, Workspace } from "../lab";
+import { ALL_PROVIDERS, ALL_TOOLS, control, lab, postgres, remedies, scenario, Workspace } from "../lab";
 
 function user(
   ws: Workspace,
@@ -21,52 +21,56 @@ function user(
 const secret = (ws: Workspace) => ws.kubernetes.secret(ws.id, "db");
 const endpoint = () => ({ host: "127.0.0.1", port: lab().postgres.port });
 
-scenario("after a rotation the password of each delivery logs in, and the old one is refused", async (ws) => {
-  const { KeyMetadata: key } = await ws.aws.call("kms", "CreateKey");
-  const kmsKey = { arn: key.Arn };
-  const deliver = (app: RotatingDbUser, stack: TerraformStack) => {
-    const assumeRolePolicy = JSON.stringify({
-      Version: "2012-10-17",
-      Statement: [{ Effect: "Allow", Action: "sts:AssumeRole", Principal: { Service: "ecs-tasks.amazonaws.com" } }],
-    });
-    const role = new IamRole(stack, "reader", { name: ws.id, assumeRolePolicy });
-    const stored = Delivery.secretsManager({ name: ws.id, kmsKey });
-    app.deliverTo(stored);
-    stored.grantRead(role);
-    app.deliverTo(Delivery.ssmParameter({ name: `/${ws.id}/db` }));
-    app.deliverTo(Delivery.ssmParameter({ name: `/${ws.id}/password`, field: "password" }));
-  };
-  const props = { endpoint: endpoint(), database: "postgres" };
-  user(ws, props, deliver);
-  await ws.apply();
-  const old = await secret(ws);
-  expect(old.password).toMatch(/^[A-Za-z0-9]{32}$/);
+scenario(
+  "after a rotation the password of each delivery logs in, and the old one is refused",
+  async (ws) => {
+    const { KeyMetadata: key } = await ws.aws.call("kms", "CreateKey");
+    const kmsKey = { arn: key.Arn };
+    const deliver = (app: RotatingDbUser, stack: TerraformStack) => {
+      const assumeRolePolicy = JSON.stringify({
+        Version: "2012-10-17",
+        Statement: [{ Effect: "Allow", Action: "sts:AssumeRole", Principal: { Service: "ecs-tasks.amazonaws.com" } }],
+      });
+      const role = new IamRole(stack, "reader", { name: ws.id, assumeRolePolicy });
+      const stored = Delivery.secretsManager({ name: ws.id, kmsKey });
+      app.deliverTo(stored);
+      stored.grantRead(role);
+      app.deliverTo(Delivery.ssmParameter({ name: `/${ws.id}/db` }));
+      app.deliverTo(Delivery.ssmParameter({ name: `/${ws.id}/password`, field: "password" }));
+    };
+    const props = { endpoint: endpoint(), database: "postgres" };
+    user(ws, props, deliver);
+    await ws.apply();
+    const old = await secret(ws);
+    expect(old.password).toMatch(/^[A-Za-z0-9]{32}$/);
 
-  user(ws, { ...props, trigger: "1" }, deliver);
-  await ws.converge();
-  const copies = [await secret(ws), await ws.aws.secret(ws.id), JSON.parse(await ws.aws.parameter(`/${ws.id}/db`))];
-  const { password } = copies[0];
-  expect(await Promise.all([old, ...copies].map(postgres.logsIn))).toEqual([false, true, true, true]);
-  expect(copies[1]).toEqual({ engine: "postgres", ...endpoint(), dbname: "postgres", username: ws.id, password });
-  expect(await ws.aws.parameter(`/${ws.id}/password`)).toBe(password);
-  expect(ws.transcript).not.toContain(password);
+    user(ws, { ...props, trigger: "1" }, deliver);
+    await ws.converge();
+    const copies = [await secret(ws), await ws.aws.secret(ws.id), JSON.parse(await ws.aws.parameter(`/${ws.id}/db`))];
+    const { password } = copies[0];
+    expect(await Promise.all([old, ...copies].map(postgres.logsIn))).toEqual([false, true, true, true]);
+    expect(copies[1]).toEqual({ engine: "postgres", ...endpoint(), dbname: "postgres", username: ws.id, password });
+    expect(await ws.aws.parameter(`/${ws.id}/password`)).toBe(password);
+    expect(ws.transcript).not.toContain(password);
 
-  const { ARN, KmsKeyId } = await ws.aws.call("secretsmanager", "DescribeSecret", { SecretId: ws.id });
-  expect(KmsKeyId).toBe(key.Arn);
-  expect(await ws.aws.roleStatements(ws.id)).toMatchObject([
-    { Action: ["secretsmanager:DescribeSecret", "secretsmanager:GetSecretValue"], Resource: ARN },
-    {
-      Action: ["kms:Decrypt"],
-      Resource: key.Arn,
-      Condition: { StringEquals: { "kms:EncryptionContext:SecretARN": ARN } },
-    },
-  ]);
+    const { ARN, KmsKeyId } = await ws.aws.call("secretsmanager", "DescribeSecret", { SecretId: ws.id });
+    expect(KmsKeyId).toBe(key.Arn);
+    expect(await ws.aws.roleStatements(ws.id)).toMatchObject([
+      { Action: ["secretsmanager:DescribeSecret", "secretsmanager:GetSecretValue"], Resource: ARN },
+      {
+        Action: ["kms:Decrypt"],
+        Resource: key.Arn,
+        Condition: { StringEquals: { "kms:EncryptionContext:SecretARN": ARN } },
+      },
+    ]);
 
-  // A value that somebody puts on top is drift.
-  await ws.aws.call("secretsmanager", "PutSecretValue", { SecretId: ws.id, SecretString: "{}" });
-  await ws.converge();
-  expect((await ws.aws.secret(ws.id)).password).toBe(password);
-});
+    // A value that somebody puts on top is drift.
+    await ws.aws.call("secretsmanager", "PutSecretValue", { SecretId: ws.id, SecretString: "{}" });
+    await ws.converge();
+    expect((await ws.aws.secret(ws.id)).password).toBe(password);
+  },
+  ALL_PROVIDERS,
+);
 
 scenario("an awkward name and password work in SQL and in the URI; a rename or a new rule rotates", async (ws) => {
   const passwordRules = { length: 40, specialCharacters: " '\"$%{}@/:+#?", minSpecial: 20 };

@@ -4,7 +4,7 @@ import { SsmParameter } from "@cdktf/provider-aws/lib/ssm-parameter";
 import { SecretV1 } from "@cdktf/provider-kubernetes/lib/secret-v1";
 import { unzipSync } from "fflate";
 import { DbEngine, Delivery, Duration, PasswordStore, RotatingDbUser, RotationStrategy } from "../../lib";
-import { control, lab, postgres, remedies, scenario, Workspace } from "../lab";
+import { ALL_PROVIDERS, control, CURRENT_PROVIDERS, lab, postgres, remedies, scenario, Workspace } from "../lab";
 
 const HOLDERS = ["kubernetes", "ssm", "secretsManager"];
 
@@ -70,29 +70,33 @@ async function applyAndSearch(ws: Workspace): Promise<string[]> {
   );
 }
 
-scenario("the password is in state and plans without a store, and nowhere once a store is switched on", async (ws) => {
-  user(ws, { store: false, holders: ["kubernetes"] });
-  await ws.apply();
-  user(ws, { store: false });
-  expect(await applyAndSearch(ws)).toEqual(["state", "backup", "plan"]);
-  const [old] = await copies(ws);
+scenario(
+  "the password is in state and plans without a store, and nowhere once a store is switched on",
+  async (ws) => {
+    user(ws, { store: false, holders: ["kubernetes"] });
+    await ws.apply();
+    user(ws, { store: false });
+    expect(await applyAndSearch(ws)).toEqual(["state", "backup", "plan"]);
+    const [old] = await copies(ws);
 
-  user(ws);
-  expect(await applyAndSearch(ws)).toEqual([]);
-  const password = await livePassword(ws);
-  expect(await postgres.logsIn(old)).toBe(false);
-  expect(await ws.aws.secret(`${ws.id}-store`)).toEqual({ username: ws.id, password });
+    user(ws);
+    expect(await applyAndSearch(ws)).toEqual([]);
+    const password = await livePassword(ws);
+    expect(await postgres.logsIn(old)).toBe(false);
+    expect(await ws.aws.secret(`${ws.id}-store`)).toEqual({ username: ws.id, password });
 
-  // New content rewrites the deliveries without a rotation, and leaves a backup from the time of the live password.
-  user(ws, { database: "template1" });
-  expect(await applyAndSearch(ws)).toEqual([]);
-  expect(await copies(ws)).toMatchObject(Array(3).fill({ dbname: "template1", password }));
+    // New content rewrites the deliveries without a rotation, and leaves a backup from the time of the live password.
+    user(ws, { database: "template1" });
+    expect(await applyAndSearch(ws)).toEqual([]);
+    expect(await copies(ws)).toMatchObject(Array(3).fill({ dbname: "template1", password }));
 
-  // State still holds this Secret's data from before the store, so only the apply shows that it is emptied.
-  user(ws, { store: false });
-  await ws.converge(...remedies(await ws.failedApply()));
-  expect(await livePassword(ws)).not.toBe(password);
-});
+    // State still holds this Secret's data from before the store, so only the apply shows that it is emptied.
+    user(ws, { store: false });
+    await ws.converge(...remedies(await ws.failedApply()));
+    expect(await livePassword(ws)).not.toBe(password);
+  },
+  ALL_PROVIDERS,
+);
 
 scenario(
   "with overlap, deliveries added later get the live password, and a rotation leaves none in state",
@@ -119,6 +123,7 @@ scenario(
     await ws.converge(...remedies(await ws.failedPlan()));
     expect(await livePassword(ws)).not.toBe(stored);
   },
+  CURRENT_PROVIDERS,
 );
 
 control("a failed write-only update of a Secret or a parameter is saved as done", async (ws) => {

@@ -76,7 +76,7 @@ export class Workspace {
 
   /** Replaces the configuration with this JSON. Providers stay declared, so that their resources can be destroyed. */
   configure(config: ReturnType<typeof JSON.parse>): void {
-    const before = fs.existsSync(this.file("cdk.tf.json")) ? this.readJson("cdk.tf.json") : {};
+    const before = fs.existsSync(this.file("cdk.tf.json")) ? this.config() : {};
     const providers = { ...before.terraform?.required_providers, ...config.terraform?.required_providers };
     for (const [source, version] of Object.entries(PROVIDER_SETS[PLATFORMS[this.platform].providers])) {
       providers[path.basename(source)] &&= { source, version };
@@ -88,7 +88,7 @@ export class Workspace {
 
   /** Changes the configuration, to show what happens without a part of it. `body` finds a resource by its name's start. */
   editConfig(edit: (body: (type: string, prefix: string) => ReturnType<typeof JSON.parse>) => unknown): void {
-    const config = this.readJson("cdk.tf.json");
+    const config = this.config();
     edit((type, prefix) => Object.entries(config.resource[type]).find(([name]) => name.startsWith(prefix))![1]);
     this.configure(config);
   }
@@ -162,6 +162,10 @@ export class Workspace {
     this.child?.kill("SIGINT");
   }
 
+  config() {
+    return this.readJson("cdk.tf.json");
+  }
+
   state() {
     return this.readJson("terraform.tfstate");
   }
@@ -200,7 +204,7 @@ export class Workspace {
 
   /** Initializes once for each set of providers in the whole run, since hashing the AWS provider takes seconds. */
   private async init(): Promise<void> {
-    const config = this.readJson("cdk.tf.json");
+    const config = this.config();
     const wanted = JSON.stringify([
       this.tool,
       Object.entries(config.terraform.required_providers).sort(),
