@@ -34,6 +34,7 @@ export interface ManagedMasterSecretRefProps extends ResourceOptions {
    * The master password while AWS does not manage it, which is then kept in a secret of the same JSON shape.
    *
    * A `database` that sets no password of its own gets this one, so changing it while unmanaged issues a new credential.
+   * DocumentDB takes it only in its next maintenance window, unless the cluster sets `applyImmediately`.
    *
    * @default - none; an unmanaged database is an error
    */
@@ -76,14 +77,16 @@ export interface ManagedRotationOptions {
   readonly every?: Duration;
 
   /**
-   * A Secrets Manager schedule in UTC, such as `cron(0 3 ? * SUN *)` or `rate(12 hours)`.
+   * A Secrets Manager schedule in UTC, such as `cron(0 3 ? * SUN *)` or `rate(12 hours)`. Rotations must be at least
+   * four hours apart.
    *
    * @default - `every` is given
    */
   readonly expression?: string;
 
   /**
-   * The length of the window within which a rotation happens: 1 to 24 whole hours.
+   * The length of the window within which a rotation happens: 1 to 24 whole hours. It must end before the next
+   * rotation starts, and by midnight UTC.
    *
    * @default - one hour for a schedule in hours, and otherwise the rest of the day
    */
@@ -103,7 +106,7 @@ export interface PublishArnOptions extends ResourceOptions {
   readonly name: string;
 
   /**
-   * The construct id, which is part of the parameter's address.
+   * The construct id, which is part of the parameter's address. Give literal text, not a token.
    *
    * @default - made from the literal text of the name
    */
@@ -182,7 +185,7 @@ export interface ExternalSecretOptions extends ResourceOptions {
   readonly apiVersion?: string;
 
   /**
-   * The construct id, which is part of the manifest's address.
+   * The construct id, which is part of the manifest's address. Give literal text, not a token.
    *
    * @default - made from the literal text of the namespace and the name
    */

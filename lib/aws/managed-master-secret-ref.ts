@@ -3,9 +3,11 @@ import { Construct } from "constructs";
 import { IRole } from "../core";
 import { ExternalSecretOptions, ManagedMasterSecretRefProps, PublishArnOptions } from "./managed-master-options";
 import { arnParameter, externalSecret } from "./private/arn-consumers";
+import { warnOfLimits } from "./private/database-warnings";
 import { storeKnownPassword } from "./private/known-password";
 import { managedRotation } from "./private/managed-rotation";
 import { masterSource } from "./private/master-source";
+import { guardSecretKey } from "./private/secret-key";
 import { amend, editBody } from "../core/private/amend";
 import { grant, readSecretStatements } from "../core/private/aws";
 import { metaArguments } from "../core/private/elements";
@@ -62,6 +64,10 @@ export class ManagedMasterSecretRef extends Construct {
     const checked = new Marker(this, "Resource", { switched: source.own?.gate.version ?? "" });
     checked.dependsOn = metaArguments(this, props).dependsOn?.map(dependable);
     source.conditions.forEach((precondition) => amend(checked, { precondition }));
+    if (source.own) {
+      guardSecretKey(this, source, source.own, checked);
+      warnOfLimits(this, source.own, knownPassword !== undefined);
+    }
     // `join` gives the unknown value a type, without which `kubernetes_manifest` cannot plan it.
     const afterCheck = (value: string): string => hcl`join("", [element([${value}], length(${checked.id}))])`;
     this.resource = checked;
@@ -83,7 +89,8 @@ export class ManagedMasterSecretRef extends Construct {
 
     if (rotation !== undefined) {
       const count = knownPassword === undefined ? 1 : hcl`(${managed} ? 1 : 0)`;
-      const target = { secretArn: afterCheck(source.secretArn), count, provider };
+      const alwaysExists = (): boolean => count === 1 || source.own?.configured.mayBeOff === false;
+      const target = { secretArn: afterCheck(source.secretArn), count, alwaysExists, provider };
       this.rotationResource = this.besideDatabase(managedRotation(this, rotation, target));
     }
   }

@@ -1,12 +1,12 @@
 /** The resources that hand on a secret's ARN, and never its value. */
-import { TerraformResource } from "cdktf";
+import { Annotations, TerraformResource } from "cdktf";
 import { Construct } from "constructs";
 import { Duration } from "../../core";
 import { adopt } from "../../core/private/adoption";
 import { requireParameterName } from "../../core/private/aws";
 import { requireDuration } from "../../core/private/durations";
 import { metaArguments, RawResource } from "../../core/private/elements";
-import { text } from "../../core/private/hcl";
+import { isToken, text } from "../../core/private/hcl";
 import { idFrom } from "../../core/private/id";
 import { inputError, oneOf, requireMatch, shown } from "../../core/private/input";
 import { requireNamespace, requireObjectName, requireSecretKey } from "../../core/private/kubernetes";
@@ -57,6 +57,11 @@ export function externalSecret(scope: Construct, arn: string, options: ExternalS
 function child(scope: Construct, id: string): Construct {
   if (scope.node.tryFindChild(id)) {
     throw inputError(scope, "id", `${shown(id)} is taken`, "use another name, or give an id");
+  }
+  if (isToken(id)) {
+    const problem =
+      "is a token, which Terraform cannot resolve in an address, so unrelated edits can change the address";
+    Annotations.of(scope).addWarning(inputError(scope, "id", problem, "give literal text").message);
   }
   return new Construct(scope, id);
 }

@@ -12,6 +12,12 @@ export interface DatabaseKind {
   readonly username: string;
   /** The argument that chooses the secret's key. */
   readonly key?: string;
+  /** Whether the provider never reads the key back, so that no plan shows a secret with another one. */
+  readonly keyIsUnread?: boolean;
+  /** Whether a new password waits for the maintenance window unless `apply_immediately` is set. */
+  readonly defersPassword?: boolean;
+  /** The resource type of a global database that this one can be part of. */
+  readonly globalType?: string;
   /** The argument that makes the database a read replica. */
   readonly replicaOf?: string;
   /** The attribute with the secret's ARN, for a type that has no `master_user_secret` list. */
@@ -34,6 +40,7 @@ export const DATABASE_KINDS: Record<string, DatabaseKind> = {
     password: "password",
     username: "username",
     key: "master_user_secret_kms_key_id",
+    keyIsUnread: true,
     replicaOf: "replicate_source_db",
     lookup: { identifier: "db_instance_identifier", memberOf: "db_cluster_identifier" },
     cli: { ...RDS_CLI, modify: "rds modify-db-instance --apply-immediately --db-instance-identifier" },
@@ -43,6 +50,8 @@ export const DATABASE_KINDS: Record<string, DatabaseKind> = {
     identifier: "cluster_identifier",
     identity: "cluster_resource_id",
     key: "master_user_secret_kms_key_id",
+    keyIsUnread: true,
+    globalType: "aws_rds_global_cluster",
     replicaOf: "replication_source_identifier",
     lookup: { identifier: "cluster_identifier" },
     cli: { ...RDS_CLI, modify: "rds modify-db-cluster --apply-immediately --db-cluster-identifier" },
@@ -51,6 +60,8 @@ export const DATABASE_KINDS: Record<string, DatabaseKind> = {
     ...RDS,
     identifier: "cluster_identifier",
     identity: "cluster_resource_id",
+    defersPassword: true,
+    globalType: "aws_docdb_global_cluster",
     cli: { ...RDS_CLI, modify: "docdb modify-db-cluster --apply-immediately --db-cluster-identifier" },
   },
   aws_redshift_cluster: {

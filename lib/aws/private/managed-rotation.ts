@@ -1,17 +1,28 @@
-import { TerraformProvider, TerraformResource } from "cdktf";
+import { Annotations, TerraformLocal, TerraformProvider, TerraformResource } from "cdktf";
 import { Construct } from "constructs";
+import { lastStart, SCHEDULE_RULES } from "./schedule-rules";
 import { Duration } from "../../core";
+import { amend } from "../../core/private/amend";
 import { requireDuration } from "../../core/private/durations";
 import { RawResource } from "../../core/private/elements";
-import { text } from "../../core/private/hcl";
-import { inputError, requireMatch } from "../../core/private/input";
+import { hcl, isToken, text } from "../../core/private/hcl";
+import { inputError, requireMatch, shown } from "../../core/private/input";
+import { beforeSynth } from "../../core/private/synth";
 import type { ManagedRotationOptions } from "../managed-master-options";
+
+interface RotationTarget {
+  readonly secretArn: string;
+  readonly count: string | number;
+  /** Whether `count` is sure to be 1. Asked at synth. */
+  readonly alwaysExists: () => boolean;
+  readonly provider?: TerraformProvider;
+}
 
 /** The schedule of a secret that AWS rotates. Destroying the resource turns rotation off. */
 export function managedRotation(
   scope: Construct,
   options: ManagedRotationOptions,
-  target: { secretArn: string; count: string | number; provider?: TerraformProvider },
+  target: RotationTarget,
 ): TerraformResource {
   const { every, expression, window, rotateImmediately = false } = options;
   if ((every === undefined) === (expression === undefined)) {
@@ -47,5 +58,56 @@ export function managedRotation(
   const { provider, count } = target;
   const rotation = new RawResource(scope, "Rotation", "aws_secretsmanager_secret_rotation", body, { provider });
   rotation.addOverride("count", count);
+  guardSchedule(scope, options, rotation, target);
   return rotation;
+}
+
+/** Literals fail at synth and tokens at plan. A bad schedule that is not in use yet is a warning until it is. */
+function guardSchedule(
+  scope: Construct,
+  { every, expression, window }: ManagedRotationOptions,
+  rotation: TerraformResource,
+  target: RotationTarget,
+): void {
+  const requireAtPlan = (name: string, holds: string, error: Error): void => {
+    // A local is evaluated even while `count` is 0, when a variable may well be null.
+    const condition = new TerraformLocal(scope, `Schedule-${name}`, hcl`try(${holds}, false)`).asString;
+    amend(rotation, { precondition: { condition, message: error.message } });
+  };
+  const requireWhole = (name: string, amount: number | undefined, unit: string, max: number): void => {
+    if (isToken(amount)) {
+      const fix = `use a whole number of ${unit}, from 1 to ${max}`;
+      const holds = hcl`(floor(${amount}) == tonumber(${amount}) && ${amount} >= 1 && ${amount} <= ${max})`;
+      requireAtPlan(name, holds, inputError(scope, `rotation.${name}`, "cannot be used", fix));
+    }
+  };
+  requireWhole("every", every?.toDays(), "days", 1000);
+  requireWhole("window", window?.toHours(), "hours", 24);
+  if (expression === undefined) {
+    return;
+  }
+
+  const hours = window?.toHours() ?? 1;
+  const rules = SCHEDULE_RULES.filter(({ prop }) => window !== undefined || prop !== "rotation.window");
+  for (const { name, prop, problem, fix, holds, condition } of rules) {
+    const ofWindow = prop === "rotation.window";
+    if (isToken(expression) || (ofWindow && isToken(hours))) {
+      requireAtPlan(name, condition(expression, hours), inputError(scope, prop, problem, fix));
+    } else if (!holds(expression, hours)) {
+      const error = inputError(scope, prop, `${ofWindow ? window : shown(expression)} ${problem}`, fix);
+      requireAtPlan(name, hcl`false`, error);
+      beforeSynth(scope, () => {
+        if (target.alwaysExists()) {
+          throw error;
+        }
+        Annotations.of(scope).addWarning(`${error.message}. The plan that switches the managed password on will stop.`);
+      });
+      return;
+    }
+  }
+  // AWS's API reference forbids this, but its user guide does not for a schedule in hours.
+  if (!isToken(expression) && !isToken(hours) && lastStart(expression) + hours > 24) {
+    const problem = `the day's last window, from ${lastStart(expression)}:00 UTC, reaches past midnight, which AWS may refuse`;
+    Annotations.of(scope).addWarning(inputError(scope, "rotation.window", problem, "shorten it").message);
+  }
 }

@@ -3,6 +3,7 @@ import { TerraformLocal, TerraformResource } from "cdktf";
 import { Construct } from "constructs";
 import { DATABASE_KINDS, DatabaseKind, modifyCommand } from "./database-kinds";
 import { MasterSwitch } from "./master-switch";
+import { manageCommand } from "./secret-key";
 import { AfterApply, ResourceOptions } from "../../core";
 import { Condition } from "../../core/private/amend";
 import { metaArguments, RawDataSource } from "../../core/private/elements";
@@ -22,6 +23,7 @@ export interface OwnDatabase {
   readonly resource: TerraformResource;
   readonly kind: DatabaseKind;
   readonly gate: AfterApply;
+  readonly configured: MasterSwitch;
 }
 
 export interface MasterSource extends Reported {
@@ -70,18 +72,20 @@ function fromResource(scope: Construct, resource: TerraformResource, props: Mana
   }
 
   // The provider never reads the flag back, and may save it though the update failed, so no apply can retry that.
-  const disagreement = (actual: string, change: "manage" | "unmanage"): string =>
+  const disagreement = (actual: string, command: string): string =>
     `${scope.node.path}: AWS ${actual} the master password, against the setting of ${kind.flag}: a switch failed, ` +
-    `or was made outside Terraform. Make the switch with this command, then apply again: ` +
-    modifyCommand(kind, identifier, change);
+    `or was made outside Terraform. Make the switch with this command, then apply again: ${command}`;
   const conditions = [
     {
       condition: hcl`(!${managed} || ${reported.secretArn} != "")`,
-      message: disagreement("does not manage", "manage"),
+      message: disagreement("does not manage", manageCommand(kind, identifier, configured)),
     },
-    { condition: hcl`(${managed} || ${reported.secretArn} == "")`, message: disagreement("manages", "unmanage") },
+    {
+      condition: hcl`(${managed} || ${reported.secretArn} == "")`,
+      message: disagreement("manages", modifyCommand(kind, identifier, "unmanage")),
+    },
   ];
-  return { ...reported, managed, conditions, region, own: { resource, kind, gate } };
+  return { ...reported, managed, conditions, region, own: { resource, kind, gate, configured } };
 }
 
 function fromIdentifier(

@@ -11,7 +11,7 @@ import { splitTemplate } from "../../core/private/literal";
 import { beforeSynth, peek } from "../../core/private/synth";
 
 /** Stands for an argument that only Terraform can resolve. */
-const DYNAMIC = Symbol();
+export const DYNAMIC = Symbol();
 
 export class MasterSwitch {
   /** An expression for whether the configuration hands the password to AWS. */
@@ -36,7 +36,24 @@ export class MasterSwitch {
     return Lazy.anyValue({ produce: () => name && this.written()[name] });
   }
 
-  private literal(name: string | undefined): unknown {
+  /** Whether the switch is on, or is a token. Ask at synth. */
+  get mayBeOn(): boolean {
+    return this.literal(this.kind.flag) === DYNAMIC || !this.mayBeOff;
+  }
+
+  /** Whether the switch is off, or is a token. Ask at synth. */
+  get mayBeOff(): boolean {
+    return String(this.literal(this.kind.flag)) !== "true";
+  }
+
+  /** Like `literal`, but undefined for an argument under `ignore_changes`, which the live database need not match. */
+  effective(name: string | undefined): unknown {
+    const ignored = [(this.written().lifecycle as Body | undefined)?.ignore_changes].flat();
+    return ignored.includes(name) || ignored.includes("all") ? undefined : this.literal(name);
+  }
+
+  /** An argument's value as it stands now: `DYNAMIC` for a token, and undefined if there is none. */
+  literal(name: string | undefined): unknown {
     const value = name && peek(this.scope, this.written()[name]);
     return typeof value === "string" && splitTemplate(value).some((part) => part.isCode)
       ? DYNAMIC
@@ -72,6 +89,7 @@ export class MasterSwitch {
     const { path } = database.node;
     const own = hcl`${Lazy.anyValue({ produce: () => this.written()[this.passwordArgument()] })}`;
     const fallback = known?._value;
+    const mode = Lazy.anyValue({ produce: () => this.effective("engine_mode") && this.written().engine_mode });
     const rules = {
       primary: {
         holds: hcl`(${this.argument(kind.replicaOf)} == null || ${this.argument(kind.replicaOf)} == "")`,
@@ -101,6 +119,14 @@ export class MasterSwitch {
           "remove the password from the database",
         ],
       },
+      provisioned: {
+        holds: hcl`(!${managed} || ${mode} != "serverless")`,
+        error: [
+          "database",
+          `${path} is an Aurora Serverless v1 cluster, whose password AWS cannot manage`,
+          `leave ${kind.flag} off and give knownPassword, or move to Serverless v2`,
+        ],
+      },
     };
     const error = (name: keyof typeof rules): Error => {
       const [prop, problem, fix] = rules[name].error;
@@ -108,7 +134,9 @@ export class MasterSwitch {
     };
 
     // In a local, since Terraform prints a failed condition's source and the values that it refers to.
-    const names = Object.keys(rules) as (keyof typeof rules)[];
+    const names = (Object.keys(rules) as (keyof typeof rules)[]).filter(
+      (name) => name !== "provisioned" || database.terraformResourceType === "aws_rds_cluster",
+    );
     const holds = new TerraformLocal(
       scope,
       "Rules",
@@ -131,6 +159,9 @@ export class MasterSwitch {
       }
       if (String(flag) === "true" && password !== undefined && password !== DYNAMIC) {
         throw error("exclusive");
+      }
+      if (String(flag) === "true" && this.effective("engine_mode") === "serverless") {
+        throw error("provisioned");
       }
       if (String(flag) === "false" && !known) {
         throw error("known");

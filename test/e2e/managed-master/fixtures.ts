@@ -80,6 +80,32 @@ export async function expectLive(
   return arn;
 }
 
+/** Sends moto what each distinct AWS CLI command that a run printed for a database would send. Returns their number. */
+export async function runPrintedCommands(aws: Aws, output: string, name: string, password = PASSWORD): Promise<number> {
+  const options: Record<string, (value: string) => Record<string, string>> = {
+    "--manage-master-user-password": () => ({ ManageMasterUserPassword: "true" }),
+    "--no-manage-master-user-password": () => ({ ManageMasterUserPassword: "false" }),
+    "--master-user-password": (value) => ({ MasterUserPassword: value.replace("KNOWN_PASSWORD", () => password) }),
+    "--master-user-secret-kms-key-id": (value) => ({ MasterUserSecretKmsKeyId: value }),
+  };
+  const pattern = `aws rds modify-db-(instance|cluster) --apply-immediately --db-\\1-identifier ${name}((?: --\\S+(?: (?:KNOWN_PASSWORD|arn:\\S+|[0-9a-f-]{36}))?)+)`;
+  const commands = new Map(
+    [...output.replace(/\s+/g, " ").matchAll(new RegExp(pattern, "g"))].map(([, type, rest]) => [rest, type]),
+  );
+  for (const [rest, type] of commands) {
+    const noun = type === "instance" ? "DBInstance" : "DBCluster";
+    const request = { [`${noun}Identifier`]: name, ApplyImmediately: "true" };
+    for (const [option, value] of rest
+      .trim()
+      .split(/ (?=--)/)
+      .map((pair) => pair.split(" "))) {
+      Object.assign(request, options[option](value));
+    }
+    await aws.query("rds", `Modify${noun}`, request);
+  }
+  return commands.size;
+}
+
 export async function rotationRules(aws: Aws, arn: string): Promise<object | undefined> {
   return (await aws.call("secretsmanager", "DescribeSecret", { SecretId: arn })).RotationRules;
 }
