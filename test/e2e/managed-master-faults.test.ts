@@ -12,6 +12,7 @@ import {
   managedSecret,
   PASSWORD,
   rotationRules,
+  runPrintedCommands,
   secret,
   variable,
 } from "./managed-master/fixtures";
@@ -22,9 +23,9 @@ import { remedies } from "../lab";
 /** Each database, named for what goes wrong with it first, and the resource that `-target` selects later. */
 const TARGETS = {
   instance: "database",
-  on: "database",
+  on: "started",
   off: "rotation",
-  password: "started",
+  password: "database",
   policy: "policy",
   parameter: "parameter",
   version: "version",
@@ -40,6 +41,8 @@ const NAMES = Object.keys(TARGETS) as Name[];
 const REVERSED: Name[] = ["off", "version"];
 /** The databases that stay unmanaged during the first round. */
 const STAYING: Name[] = ["password", "removed", "lostsecret"];
+/** The databases whose `-target` does not depend on them, so that the partial run leaves them as they are. */
+const UNREACHED: Name[] = ["on", "lostsecret"];
 const NEW_PASSWORD = "kn0wn-second";
 
 accountScenario("after each fault, the next apply repairs it or stops with a remedy that does", async (ws, aws) => {
@@ -47,10 +50,23 @@ accountScenario("after each fault, the next apply repairs it or stops with a rem
   await createRoles(aws, NAMES);
   const managed = new Set(REVERSED);
   const flip = (names: Name[]) => names.forEach((name) => managed.delete(name) || managed.add(name));
-  let password = PASSWORD;
-  const passwordOf = (name: Name) => (name === "password" ? password : PASSWORD);
+  const renewed = new Set<Name>();
+  const passwordOf = (name: Name) => (renewed.has(name) ? NEW_PASSWORD : PASSWORD);
+  let description = "first";
 
-  /** Returns the `-target` of each database. */
+  const refused = new Set<number>();
+  const refuse = (pattern: RegExp, times = 1) =>
+    aws.fail(pattern, times, async () => void refused.add(aws.requests.length - 1));
+  /** moto has no logins, so a database's password is the last one that reached it. */
+  const passwordAt = (name: Name) =>
+    aws.requests
+      .filter((_, index) => !refused.has(index))
+      .map((request) => new URLSearchParams(request.split(" ").pop()))
+      .filter((query) => (query.get("DBInstanceIdentifier") ?? query.get("DBClusterIdentifier")) === name)
+      .flatMap((query) => query.getAll("MasterUserPassword"))
+      .pop();
+
+  /** Returns the address to target for each database. */
   const synth = (without?: Name) =>
     ws.synth((stack) =>
       NAMES.flatMap((name) => {
@@ -63,7 +79,7 @@ accountScenario("after each fault, the next apply repairs it or stops with a rem
         const master = new ManagedMasterSecretRef(stack, `${name}-master`, {
           database,
           knownPassword: secret(ws, stack, `${name}_password`, passwordOf(name)),
-          knownPasswordSecret: { name: `known-${name}` },
+          knownPasswordSecret: { name: `known-${name}`, description: name === "lostsecret" ? description : undefined },
           rotation: { every: Duration.days(name === "rotation" ? 77 : 30) },
         });
         const child = (...ids: string[]) => ids.reduce((node, id) => node.findChild(id).node, master.node);
@@ -80,12 +96,15 @@ accountScenario("after each fault, the next apply repairs it or stops with a rem
           started: at("Started", "KnownPassword"),
           sent: at("Resource", "KnownPassword", "Sent"),
         };
-        return `-target=${address(resources[TARGETS[name]] as TerraformResource)}`;
+        return address(resources[TARGETS[name]] as TerraformResource);
       }),
     );
   const check = async (names: Name[]) => {
     for (const name of names) {
       const arn = await expectLive(aws, name, managed.has(name), { password: passwordOf(name) });
+      if (!managed.has(name)) {
+        expect([name, passwordAt(name)]).toEqual([name, passwordOf(name)]);
+      }
       const rules = { AutomaticallyAfterDays: name === "rotation" ? 77 : 30 };
       expect([name, await rotationRules(aws, arn)]).toEqual([name, managed.has(name) ? rules : undefined]);
       if (name === "manifest") {
@@ -99,18 +118,18 @@ accountScenario("after each fault, the next apply repairs it or stops with a rem
   await check(NAMES);
 
   flip(NAMES.filter((name) => !STAYING.includes(name)));
-  password = NEW_PASSWORD;
+  renewed.add("password");
   synth("removed");
-  aws.fail(/ModifyDBInstance/);
+  refuse(/ModifyDBInstance/);
   for (const name of ["on", "off", "password"]) {
-    aws.fail(new RegExp(`ModifyDBCluster.*DBClusterIdentifier=${name}&`));
+    refuse(new RegExp(`ModifyDBCluster.*DBClusterIdentifier=${name}&`));
   }
-  aws.fail(/PutRolePolicy.*RoleName=policy&/);
-  aws.fail(/PutParameter .*"\/parameter\/arn"/);
-  aws.fail(/PutSecretValue .*known-version/);
+  refuse(/PutRolePolicy.*RoleName=policy&/);
+  refuse(/PutParameter .*"\/parameter\/arn"/);
+  refuse(/PutSecretValue .*known-version/);
   // The provider retries this refusal for a minute.
   const rotate = /\.RotateSecret .*"AutomaticallyAfterDays":77/;
-  aws.fail(rotate, Infinity);
+  refuse(rotate, Infinity);
   ws.kubernetes.fail(/^PATCH .*externalsecrets\/manifest(?!.*dryRun)/);
   expect(await ws.failedApply()).toContain("creating Secrets Manager Secret Rotation");
   expect([...aws.heal(), ...ws.kubernetes.heal()]).toEqual([rotate]);
@@ -119,21 +138,27 @@ accountScenario("after each fault, the next apply repairs it or stops with a rem
   await expectLive(aws, "on", false);
   await expectLive(aws, "off", true);
   await expectLive(aws, "password", false);
-  await expect(aws.secret("known-removed")).rejects.toThrow("ResourceNotFound");
+  expect([passwordAt("instance"), passwordAt("on"), passwordAt("password")]).toEqual([PASSWORD, PASSWORD, PASSWORD]);
+  const secretNames = async (): Promise<string[]> => {
+    const { SecretList } = await aws.call("secretsmanager", "ListSecrets", {
+      IncludePlannedDeletion: true,
+      MaxResults: 100,
+    });
+    return SecretList.map((found: { Name: string }) => found.Name);
+  };
+  expect((await secretNames()).filter((name) => name.startsWith("known-")).sort()).toEqual(
+    NAMES.filter((name) => name !== "removed")
+      .map((name) => `known-${name}`)
+      .sort(),
+  );
 
   await aws.call("ssm", "DeleteParameter", { Name: "/lostparameter/arn" });
   await aws.call("secretsmanager", "DeleteSecret", { SecretId: "known-lostsecret", ForceDeleteWithoutRecovery: true });
   synth();
-  const modify = "aws rds modify-db-cluster --apply-immediately --db-cluster-identifier";
-  const set = "--master-user-password KNOWN_PASSWORD";
-  const runCommand = (output: string, name: Name, options: string, request: Record<string, string>) => {
-    expect(output).toContain(`${modify} ${name} ${options}`);
-    return aws.query("rds", "ModifyDBCluster", { DBClusterIdentifier: name, ApplyImmediately: "true", ...request });
-  };
 
   // The lost password stops the plan, and with it every database of this stack.
   const planned = await ws.failedPlan();
-  await runCommand(planned, "password", set, { MasterUserPassword: NEW_PASSWORD });
+  expect(await runPrintedCommands(aws, planned, "password", NEW_PASSWORD)).toBe(1);
   // An instance retries its switch. A cluster's lost one shows only once the database was read, and holds up no other.
   const stopped = await ws.failedApply(...remedies(planned));
   const stuck: Name[] = ["on", "off"];
@@ -141,20 +166,38 @@ accountScenario("after each fault, the next apply repairs it or stops with a rem
   await expectLive(aws, "on", false);
   await expectLive(aws, "off", true);
 
-  await runCommand(stopped, "on", "--manage-master-user-password", { ManageMasterUserPassword: "true" });
-  const unmanage = { ManageMasterUserPassword: "false", MasterUserPassword: PASSWORD };
-  await runCommand(stopped, "off", `--no-manage-master-user-password ${set}`, unmanage);
+  for (const name of stuck) {
+    expect([name, await runPrintedCommands(aws, stopped, name)]).toEqual([name, 1]);
+  }
   await ws.converge();
   await check(NAMES);
 
   flip(NAMES);
-  await ws.apply(...synth());
+  // A target that has nothing to change would not be a partial run.
+  renewed.add("on").add("lostparameter");
+  description = "second";
+  const targets = synth();
+  const partial = await ws.apply(...targets.map((target) => `-target=${target}`));
+  const wasWritten = (target: string) =>
+    new RegExp(`${target}(\\[0\\])?: (Creation|Modifications) complete`).test(partial);
+  expect(targets.filter((target) => !wasWritten(target))).toEqual([]);
+  for (const name of NAMES) {
+    const switched = ((await managedSecret(aws, name)).arn !== undefined) === managed.has(name);
+    expect([name, switched]).toEqual([name, !UNREACHED.includes(name)]);
+  }
   await ws.converge();
   await check(NAMES);
 
   await ws.destroy();
   expect(ws.addresses()).toEqual([]);
-  expect((await aws.call("secretsmanager", "ListSecrets")).SecretList).toEqual([]);
-  await expect(managedSecret(aws, "instance")).rejects.toThrow("DBInstanceNotFound");
+  expect(await secretNames()).toEqual([]);
+  expect((await aws.query("rds", "DescribeDBInstances"))("DBInstanceIdentifier")).toEqual([]);
+  expect((await aws.query("rds", "DescribeDBClusters"))("DBClusterIdentifier")).toEqual([]);
+  for (const name of NAMES) {
+    expect([name, await aws.roleStatements(name)]).toEqual([name, []]);
+    await expect(aws.parameter(`/${name}/arn`)).rejects.toThrow("ParameterNotFound");
+  }
+  const manifests = `/apis/external-secrets.io/v1/namespaces/${ws.id}/externalsecrets`;
+  expect((await ws.kubernetes.call("GET", manifests)).items).toEqual([]);
   expect(ws.transcript).not.toContain("kn0wn");
 });
