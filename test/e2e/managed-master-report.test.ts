@@ -2,12 +2,25 @@
 import { IamPolicy } from "@cdktf/provider-aws/lib/iam-policy";
 import { RedshiftCluster } from "@cdktf/provider-aws/lib/redshift-cluster";
 import { RedshiftserverlessNamespace } from "@cdktf/provider-aws/lib/redshiftserverless-namespace";
-import { TerraformStack } from "cdktf";
+import { TerraformStack, TerraformVariable, Token } from "cdktf";
 import { accountScenario } from "./managed-master/account";
 import { cluster, consume, instance, PASSWORD, secret, variable } from "./managed-master/fixtures";
+import { BAD_SCHEDULES, GOOD_SCHEDULES, Schedule } from "./managed-master/schedules";
 import { Duration, ManagedMasterSecretRef, ManagedMasterSecretRefProps, SecretValue } from "../../lib";
 
-accountScenario("the report's two raw forms fail", async (ws) => {
+/** A managed cluster whose schedule and window are variables. */
+function scheduleByVariables(stack: TerraformStack, id: string, [expression, hours]: Schedule): void {
+  const given = (name: string, value: unknown) => new TerraformVariable(stack, `${id}_${name}`, { default: value });
+  new ManagedMasterSecretRef(stack, id, {
+    database: cluster(stack, `${id.toLowerCase()}-db`, { manageMasterUserPassword: true }),
+    rotation: {
+      expression: given("expression", expression).stringValue,
+      window: hours === undefined ? undefined : Duration.hours(given("window", hours).numberValue),
+    },
+  });
+}
+
+accountScenario("raw: the report's two raw forms fail", async (ws) => {
   const synth = (managed: boolean, arn: string, sid = "read") =>
     ws.synth((stack) => {
       instance(stack, "instance", managed ? { manageMasterUserPassword: true } : { password: "raw-password" });
@@ -51,6 +64,15 @@ accountScenario("bad input that only Terraform can see stops the plan", async (w
     refer("Empty", { database: cluster(stack, "c", off), knownPassword: secret(ws, stack, "empty", "") });
     refer("Differs", { database: cluster(stack, "d", { ...off, masterPassword }), knownPassword });
     refer("Replica", { database: cluster(stack, "e", { ...on, replicationSourceIdentifier }) });
+    const engineMode = variable(ws, stack, "mode", "serverless").stringValue;
+    refer("Serverless", { database: cluster(stack, "f", { ...on, engineMode }) });
+    refer("Unmanaged", { database: cluster(stack, "g", { ...off, engineMode }), knownPassword });
+    const often = { expression: "rate(1 hour)" };
+    refer("Often", { database: cluster(stack, "h", on), knownPassword, rotation: often });
+    refer("Unused", { database: cluster(stack, "i", off), knownPassword, rotation: often });
+    const fraction = Duration.minutes(new TerraformVariable(stack, "minutes", { default: 90 }).numberValue);
+    refer("Fraction", { database: cluster(stack, "j", on), rotation: { every: fraction, window: fraction } });
+    BAD_SCHEDULES.forEach(([schedule], index) => scheduleByVariables(stack, `Schedule${index}`, schedule));
     refer("Outside", { clusterIdentifier: "outside" });
     refer("Copy", { instanceIdentifier: "copy", knownPassword });
   });
@@ -61,15 +83,21 @@ accountScenario("bad input that only Terraform can see stops the plan", async (w
     "Empty: knownPassword: is needed",
     "Differs: knownPassword: differs",
     "Replica: database: Stack/e is a read replica",
+    "Serverless: database: Stack/f is an Aurora Serverless v1 cluster",
+    'Often: rotation.expression: "rate(1 hour)" rotates more often',
+    "Fraction: rotation.every: cannot be used",
+    "Fraction: rotation.window: cannot be used",
+    ...BAD_SCHEDULES.map(([, prop, problem], index) => `Schedule${index}: ${prop}: ${problem}`),
     "Outside: knownPassword: is needed",
     "Copy: instanceIdentifier: names a read replica",
   ]) {
     expect(output).toContain(message);
   }
+  expect(output).not.toMatch(/Stack\/(Unmanaged|Unused):/);
   expect(output).not.toContain("kn0wn");
 });
 
-accountScenario("Redshift, whose managed secrets moto lacks, validates and plans", async (ws) => {
+accountScenario("Redshift, whose managed secrets moto lacks, and variables as props validate and plan", async (ws) => {
   const refer = (stack: TerraformStack, name: string, props: ManagedMasterSecretRefProps) => {
     const rotation = { every: Duration.days(30) };
     const knownPassword = secret(ws, stack, `${name}_password`, "Kn0wnPassword");
@@ -87,9 +115,45 @@ accountScenario("Redshift, whose managed secrets moto lacks, validates and plans
       const namespace = { namespaceName, adminUsername: "boss", manageAdminPassword: flag };
       refer(stack, `n${managed}`, { database: new RedshiftserverlessNamespace(stack, namespaceName, namespace) });
     }
+    GOOD_SCHEDULES.forEach((schedule, index) => scheduleByVariables(stack, `Schedule${index}`, schedule));
+
+    const given = (name: string, value: unknown) => new TerraformVariable(stack, name, { default: value });
+    const tags = Token.asStringMap(given("tags", { team: "shop" }).value);
+    const description = `{${given("description", "a").stringValue}}`;
+    const master = new ManagedMasterSecretRef(stack, "Variables", {
+      database: cluster(stack, "variables", { manageMasterUserPassword: true }),
+      knownPassword: secret(ws, stack, "password"),
+      knownPasswordSecret: { name: given("name", "known").stringValue, description, tags },
+      rotation: {
+        every: Duration.hours(given("every", 48).numberValue),
+        window: Duration.minutes(given("window", 120).numberValue),
+        rotateImmediately: given("immediately", true).booleanValue as unknown as boolean,
+      },
+    });
+    master.publishArn({ name: `/${given("path", "shop").stringValue}/arn`, description, tags });
+    master.grantRead({ name: given("role", "app").stringValue });
   });
   // A plan validates first.
   const changes = await ws.plan();
   expect(changes.filter((change) => /^create aws_redshift/.test(change))).toHaveLength(4);
-  expect(changes.filter((change) => change.includes("secret_rotation"))).toHaveLength(2);
+  const rotations = (pattern: RegExp) => changes.filter((change) => pattern.test(change));
+  expect(rotations(/secret_rotation\.[cn](true|false)/)).toHaveLength(2);
+  expect(rotations(/secret_rotation\.Schedule/)).toHaveLength(GOOD_SCHEDULES.length);
+
+  const planned: { type: string; name: string; values: object }[] = (await ws.planJson()).planned_values.root_module
+    .resources;
+  const described = { description: "{a}", tags: { team: "shop" } };
+  expect(
+    Object.fromEntries(
+      planned.filter(({ name }) => name.startsWith("Variables")).map(({ type, values }) => [type, values]),
+    ),
+  ).toMatchObject({
+    aws_secretsmanager_secret: { name: "known", ...described },
+    aws_ssm_parameter: { name: "/shop/arn", ...described },
+    aws_iam_role_policy: { role: "app" },
+    aws_secretsmanager_secret_rotation: {
+      rotate_immediately: true,
+      rotation_rules: [{ automatically_after_days: 2, duration: "2h" }],
+    },
+  });
 });
