@@ -156,15 +156,6 @@ scenario("a reset in the console is invisible, and the user's trigger repairs it
   await expectLive(ws, 1);
 });
 
-scenario("an empty password is never delivered", async (ws) => {
-  ws.standIn("ovh").fail({ op: "create", mode: "fail-after", status: 500 });
-  construct(ws, { version: FIXED });
-  expect(await ws.failedApply()).toContain("the provider returned no password");
-  await expect(secret(ws)).rejects.toThrow("404");
-  await ws.converge(...remedies(await ws.failedPlan()));
-  await expectLive(ws, 1);
-});
-
 describe("adoption", () => {
   const address = "ovh_cloud_project_database_mongodb_user.app";
   const delivery = { adopt: { address: "kubernetes_secret_v1.db" } };

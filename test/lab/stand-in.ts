@@ -8,7 +8,7 @@ export interface StandInFault {
   op: string;
   target?: string;
   times?: number;
-  mode?: "fail" | "fail-after" | "hang";
+  mode?: "fail" | "fail-after" | "hang" | "task-failed" | "task-pending";
   status?: number;
 }
 

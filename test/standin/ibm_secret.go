@@ -83,7 +83,9 @@ func (p *ibmSecrets) read(_ context.Context, d *schema.ResourceData) error {
 		return err
 	}
 	var secret *ibmSecret
+	var omitsEmpty bool
 	err = ibmStore.with(func(s *ibmService) (err error) {
+		omitsEmpty = s.OmitsEmpty
 		secret, err = s.find(at.instanceID, at.secretID)
 		return err
 	})
@@ -122,6 +124,12 @@ func (p *ibmSecrets) read(_ context.Context, d *schema.ResourceData) error {
 		"updated_at":              secret.UpdatedAt,
 		"expiration_date":         secret.ExpirationDate,
 		"next_rotation_date":      secret.NextRotationDate,
+	}
+	// The vendor sets these two only if the answer has them.
+	for key, size := range map[string]int{"custom_metadata": len(secret.CustomMetadata), "labels": len(secret.Labels)} {
+		if omitsEmpty && size == 0 {
+			delete(values, key)
+		}
 	}
 	if p.release.atLeast(2, 5, 0) {
 		values["retrieved_at"] = timestamp(time.Now())

@@ -18,6 +18,8 @@ var (
 
 type ibmService struct {
 	Secrets []*ibmSecret `json:"secrets"`
+	// OmitsEmpty leaves empty custom metadata and labels out of the service's answers.
+	OmitsEmpty bool `json:"omits_empty,omitempty"`
 	journal
 }
 

@@ -93,7 +93,7 @@ func newIntersightKind(r release, class string, own fields) intersightKind {
 	own["mod_time"] = str(readOnly)
 	own["organization"] = references(str(optional, forceNew), single)
 	own["tags"] = objects(intersightTag(r))
-	return intersightKind{class: class, fields: classified(class, own)}
+	return intersightKind{class: class, fields: classified(class, own), sortsTags: r.atLeast(1, 0, 58)}
 }
 
 func intersightTag(r release) fields {

@@ -12,8 +12,9 @@ import (
 
 // intersightKind is one policy resource at one release.
 type intersightKind struct {
-	class  string
-	fields fields
+	class     string
+	fields    fields
+	sortsTags bool
 	// readSecret gives what Read stores for the write-only field at path.
 	readSecret func(d *schema.ResourceData, path string) string
 }
@@ -25,8 +26,31 @@ func (k intersightKind) resource() *schema.Resource {
 		UpdateContext: handler(k.update),
 		DeleteContext: handler(k.delete),
 		Importer:      &schema.ResourceImporter{StateContext: schema.ImportStatePassthroughContext},
+		CustomizeDiff: k.planTags,
 		Schema:        k.fields,
 	}
+}
+
+// planTags sets the planned tags anew, with those that the service added for itself.
+// A value that is unknown reads as "" here, and so is planned as "".
+func (k intersightKind) planTags(_ context.Context, d *schema.ResourceDiff, _ any) error {
+	configured, known := d.GetOk("tags")
+	if !known {
+		return nil
+	}
+	keyOf := func(tag object) string { return fmt.Sprint(tag["key"]) }
+	before, _ := d.GetChange("tags")
+	tags := convert[[]object](configured)
+	for _, held := range convert[[]object](before) {
+		listed := slices.ContainsFunc(tags, func(tag object) bool { return keyOf(tag) == keyOf(held) })
+		if !listed && strings.HasPrefix(keyOf(held), "cisco.meta") {
+			tags = append(tags, held)
+		}
+	}
+	if k.sortsTags {
+		slices.SortStableFunc(tags, func(a, b object) int { return strings.Compare(keyOf(a), keyOf(b)) })
+	}
+	return d.SetNew("tags", tags)
 }
 
 // setFlag names the field by which the service admits to holding the write-only field key.

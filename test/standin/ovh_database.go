@@ -17,6 +17,9 @@ var ovhSchemes = map[string]string{
 	"clickhouse": "clickhouse",
 }
 
+// ovhComponents names the endpoints whose component is not the engine's name.
+var ovhComponents = map[string]string{"mongodb": "mongodbSrv", "m3db": "m3coordinator"}
+
 var ovhPaths = map[string]string{"mongodb": "admin", "postgresql": "defaultdb", "mysql": "defaultdb"}
 
 func ovhDatabaseSource() *schema.Resource {
@@ -60,11 +63,15 @@ func (c ovhCluster) endpoints() []object {
 	if c.Engine == "mongodb" {
 		port, otherPort = 0, 0
 	}
-	return []object{
+	endpoints := []object{
 		ovhEndpoint("prometheusScrape", "https", "metrics-"+c.host(), 9273, "metrics"),
-		ovhEndpoint(c.Engine, scheme, c.host(), port, path),
+		ovhEndpoint(cmp.Or(ovhComponents[c.Engine], c.Engine), scheme, c.host(), port, path),
 		ovhEndpoint(c.Engine+"Read", scheme, "replica-"+c.host(), otherPort, path),
 	}
+	if c.Engine == "kafka" {
+		endpoints = append(endpoints, ovhEndpoint("kafkaSASL", scheme, c.host(), port+2, path))
+	}
+	return endpoints
 }
 
 func ovhEndpoint(component, scheme, domain string, port int, path string) object {

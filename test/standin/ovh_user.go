@@ -71,7 +71,7 @@ func (k ovhUserKind) resource() *schema.Resource {
 
 // name is the user's name in the service. Create sees the configured name, later calls the stored one.
 func (k ovhUserKind) name(d *schema.ResourceData) string {
-	if k.engine == "mongodb" && !d.IsNewResource() {
+	if k.engine == "mongodb" && d.Id() != "" {
 		return strings.TrimSuffix(text(d, "name"), mongodbAuthSuffix)
 	}
 	return text(d, "name")
@@ -129,8 +129,9 @@ func (k ovhUserKind) create(ctx context.Context, d *schema.ResourceData) error {
 }
 
 // adoptsAfter tells whether a create that failed with status falls back on an existing user.
+// On MongoDB the vendor's search finds none, as it compares "app" with "app@admin".
 func (k ovhUserKind) adoptsAfter(status int) bool {
-	return k.release.atLeast(2, 14, 0) && (status == 500 || status == 409 && k.engine != "mongodb")
+	return k.release.atLeast(2, 14, 0) && k.engine != "mongodb" && (status == 500 || status == 409)
 }
 
 func (k ovhUserKind) adoptBuiltIn(ctx context.Context, d *schema.ResourceData) error {
@@ -143,6 +144,10 @@ func (k ovhUserKind) adoptBuiltIn(ctx context.Context, d *schema.ResourceData) e
 		d.SetId(user.ID)
 		return nil
 	}); err != nil {
+		return err
+	}
+	// The live roles and rules take the place of the configured ones, so this first update changes none.
+	if err := k.read(ctx, d); err != nil {
 		return err
 	}
 	return k.update(ctx, d)

@@ -90,6 +90,9 @@ func readVcfCredentials(_ context.Context, d *schema.ResourceData) error {
 	}
 	credentials := []any{}
 	for _, a := range accounts {
+		if a.Incomplete { // The vendor follows a nil pointer here.
+			panic("invalid memory address or nil pointer dereference")
+		}
 		credentials = append(credentials, object{
 			"id":                         a.ID,
 			"user_name":                  a.UserName,

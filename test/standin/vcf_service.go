@@ -12,12 +12,16 @@ import (
 
 const vcfSeededAt = "2020-01-01T00:00:00Z"
 
+var errVcfBusy = refusal(409, "another password operation is in progress")
+
 var vcfStore = store[vcfService]{"vcf"}
 
 type vcfService struct {
 	Accounts []*vcfAccount `json:"accounts"`
 	// HoldMs is how long each write stays in flight.
 	HoldMs int `json:"hold_ms"`
+	// PendingAccounts is what Accounts will be when the task that is still running ends.
+	PendingAccounts []*vcfAccount `json:"pending_accounts,omitempty"`
 	journal
 }
 
@@ -38,6 +42,8 @@ type vcfAccount struct {
 	NextSchedule   string `json:"auto_rotate_next_schedule"`
 	CreatedAt      string `json:"creation_time"`
 	ModifiedAt     string `json:"modification_time"`
+	// Incomplete leaves the system's address and domain out of the service's answers.
+	Incomplete bool `json:"incomplete,omitempty"`
 }
 
 func (s *vcfService) fillDefaults() {
@@ -108,7 +114,7 @@ func vcfList(f vcfFilter) (accounts []*vcfAccount, err error) {
 func vcfTask(ctx context.Context, entry write, effect func(*vcfService) error) error {
 	inFlight, err := lockFile("vcf.busy", syscall.LOCK_EX|syscall.LOCK_NB)
 	if errors.Is(err, syscall.EWOULDBLOCK) {
-		return refusal(409, "another password operation is in progress")
+		return errVcfBusy
 	}
 	if err != nil {
 		return err
@@ -118,6 +124,9 @@ func vcfTask(ctx context.Context, entry write, effect func(*vcfService) error) e
 	var hold time.Duration
 	if err := vcfStore.with(func(s *vcfService) error {
 		hold = time.Duration(s.HoldMs) * time.Millisecond
+		if s.PendingAccounts != nil {
+			return errVcfBusy
+		}
 		return nil
 	}); err != nil {
 		return err
@@ -127,5 +136,29 @@ func vcfTask(ctx context.Context, entry write, effect func(*vcfService) error) e
 	case <-ctx.Done():
 		return ctx.Err()
 	}
+	if staged, err := vcfUnfinishedTask(entry, effect); staged || err != nil {
+		return err
+	}
 	return vcfStore.write(ctx, entry, func(s *vcfService, _ *write) error { return effect(s) })
+}
+
+// vcfUnfinishedTask plays a staged task whose status is FAILED or PENDING. The
+// vendor's provider knows neither in upper case, and takes both for success.
+func vcfUnfinishedTask(entry write, effect func(*vcfService) error) (staged bool, err error) {
+	err = vcfStore.with(func(s *vcfService) error {
+		after := convert[*vcfService](s)
+		next := after.takeFault(entry)
+		if staged = next != nil && (next.Mode == "task-failed" || next.Mode == "task-pending"); !staged {
+			return nil
+		}
+		if err := effect(after); err != nil {
+			return err
+		}
+		s.Faults = after.Faults
+		if next.Mode == "task-pending" {
+			s.PendingAccounts = after.Accounts
+		}
+		return nil
+	})
+	return staged, err
 }
