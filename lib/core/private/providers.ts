@@ -2,7 +2,8 @@
 import { TerraformProvider, TerraformStack } from "cdktf";
 import { Construct, IConstruct } from "constructs";
 import { Body } from "./amend";
-import { text } from "./hcl";
+import { isToken, text } from "./hcl";
+import { inputError } from "./input";
 
 const loaded = new Map<string, unknown>();
 
@@ -54,6 +55,11 @@ export class RawProvider extends TerraformProvider {
       terraformProviderSource: config.source,
       terraformGeneratorMetadata: { providerName: config.name, providerVersionConstraint: config.version },
     });
+    for (const prop of ["version", "alias"] as const) {
+      if (isToken(config[prop])) {
+        throw inputError(this, prop, "is a token, but Terraform needs it written out", "use plain text");
+      }
+    }
     this.settings = config.settings;
     this.aliasName = config.alias;
   }
