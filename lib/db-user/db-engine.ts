@@ -5,6 +5,7 @@ import {
   OvhClusterOptions,
   OvhKeyValueOptions,
   OvhM3DbOptions,
+  OvhOpenSearchAcl,
   OvhOpenSearchOptions,
   OvhPrometheusOptions,
   OvhRolesOptions,
@@ -12,6 +13,7 @@ import {
 } from "./ovh-options";
 import { PostgreSqlEngine, PostgreSqlOptions } from "./postgresql";
 import { OvhEngine } from "./private/ovh-engine";
+import { Body } from "../core/private/amend";
 import { hcl, isToken } from "../core/private/hcl";
 import { oneOf, requireMatch } from "../core/private/input";
 
@@ -31,6 +33,7 @@ export class DbEngine {
       type: "mongodb_user",
       engine: "mongodb",
       engineName: "mongo",
+      builtIn: "admin",
       uriParameters: { authSource: "admin", tls: "true" },
       arguments: (scope) => ({ roles: mongoDbRoles(scope, options.roles) }),
     });
@@ -79,7 +82,7 @@ export class DbEngine {
       type: "opensearch_user",
       engine: "opensearch",
       scheme: "https",
-      arguments: () => ({ acls }),
+      arguments: () => openSearchAcls(acls),
     });
   }
 
@@ -138,7 +141,22 @@ function genericUser(engine: string, options: OvhUserOptions, scheme?: string): 
 function keyValueUser(engine: string, options: OvhKeyValueOptions): IDbEngine {
   const { categories, commands, keys, channels } = options;
   const rules = { categories, commands, keys, channels };
-  return new OvhEngine(options, { type: `${engine}_user`, engine, scheme: "rediss", arguments: () => rules });
+  return new OvhEngine(options, {
+    type: `${engine}_user`,
+    engine,
+    scheme: "rediss",
+    builtIn: "default",
+    arguments: () => rules,
+  });
+}
+
+/** Each rule is a block, which cannot be given as an expression. */
+function openSearchAcls(acls?: OvhOpenSearchAcl[]): Body {
+  if (!isToken(acls) && !acls?.some(isToken)) {
+    return { acls };
+  }
+  const content = { pattern: hcl`acls.value.pattern`, permission: hcl`acls.value.permission` };
+  return { dynamic: { acls: { for_each: hcl`${acls}`, content } } };
 }
 
 function mongoDbRoles(scope: Construct, roles?: string[]): string[] | undefined {

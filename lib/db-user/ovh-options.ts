@@ -14,11 +14,19 @@ export interface OvhClusterOptions {
 /** What every OVH user but the Prometheus ones takes. */
 export interface OvhUserOptions extends OvhClusterOptions {
   /**
-   * Whether to read host and port from the cluster, which adds the fields `host`, `port` and `uri`.
+   * Whether to read host and port from the cluster, which adds the fields `host`, `port` and `uri`. Not a token.
    *
    * @default false
    */
   readonly lookUpEndpoint?: boolean;
+
+  /**
+   * Which of the cluster's endpoints `lookUpEndpoint` reads: OVH's name for its component, in any letter case, such as
+   * `kafkaSASL` or `postgresqlRead`. Changing it issues no new credential.
+   *
+   * @default - the one with the engine's name, or else `mongodbSrv`, `m3coordinator` or `kafkaSASL`
+   */
+  readonly endpointComponent?: string;
 }
 
 /** The options of `DbEngine.ovhMongoDb` and `DbEngine.ovhPostgreSql`. */
@@ -26,7 +34,7 @@ export interface OvhRolesOptions extends OvhUserOptions {
   /**
    * The user's roles; on MongoDB each as `role@database`. Changing them issues no new credential.
    *
-   * @default - MongoDB: none. PostgreSQL: left as they are
+   * @default - MongoDB: none, but the built-in `admin` keeps its own. PostgreSQL: left as they are
    */
   readonly roles?: string[];
 }
@@ -45,7 +53,7 @@ export interface OvhOpenSearchOptions extends OvhUserOptions {
   /**
    * The user's access rules. Changing them issues no new credential.
    *
-   * @default - none
+   * @default - none, but the built-in account keeps what it has
    */
   readonly acls?: OvhOpenSearchAcl[];
 }
@@ -55,21 +63,21 @@ export interface OvhKeyValueOptions extends OvhUserOptions {
   /**
    * Rules for command categories, such as `+@read`.
    *
-   * @default - none
+   * @default - none, but the built-in account keeps what it has
    */
   readonly categories?: string[];
 
   /**
    * Rules for single commands, such as `-flushall`.
    *
-   * @default - none
+   * @default - none, but the built-in account keeps what it has
    */
   readonly commands?: string[];
 
   /**
    * The patterns of the keys that the user may touch.
    *
-   * @default - none
+   * @default - none, but the built-in account keeps what it has
    */
   readonly keys?: string[];
 
@@ -86,13 +94,18 @@ export interface OvhM3DbOptions extends OvhUserOptions {
   /**
    * The user's group. Changing it issues no new credential.
    *
-   * @default - none
+   * @default - none, but the built-in account keeps what it has
    */
   readonly group?: string;
 }
 
 /** The options of `DbEngine.ovhPrometheus`. */
 export interface OvhPrometheusOptions extends OvhClusterOptions {
-  /** The cluster's engine, such as `postgresql` or `kafka`, in any letter case. Changing it issues a new credential. */
+  /**
+   * The cluster's engine, such as `postgresql` or `kafka`. Changing it issues a new credential.
+   *
+   * Text may have any letter case; a token must be spelt as OVH spells it. From 2.17.0 the provider rejects `redis` and
+   * `cassandra`.
+   */
   readonly engine: string;
 }

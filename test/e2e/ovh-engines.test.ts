@@ -138,3 +138,15 @@ scenario("an unfinished overlap cannot be switched off until an apply has finish
   const { password } = await ws.kubernetes.secret(ws.id, "db");
   expect(users(ws)).toMatchObject([{ name: expect.stringMatching(/^app\b/), password }]);
 });
+
+scenario("a Prometheus user of Redis is rejected at plan by the releases that dropped Redis", async (ws) => {
+  const metrics = (version: string) =>
+    ws.synth((stack) => {
+      new OvhProvider(stack, "ovh", { version });
+      new RotatingDbUser(stack, "Metrics", { engine: DbEngine.ovhPrometheus({ ...at("c"), engine: "redis" }) });
+    });
+  metrics("2.16.1");
+  expect(await ws.plan()).toContainEqual(expect.stringMatching(/^create ovh_/));
+  metrics("2.19.0");
+  expect(await ws.failedPlan()).toContain("got redis");
+});

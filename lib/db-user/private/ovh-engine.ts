@@ -3,13 +3,15 @@
  * Prometheus resources in every release, the plan shows the password as unchanged:
  * https://github.com/ovh/terraform-provider-ovh/issues/559
  */
-import { TerraformResource, Token } from "cdktf";
+import { Annotations, TerraformResource } from "cdktf";
 import { Construct } from "constructs";
 import { generationName } from "./generation";
+import { lookUpEndpoint } from "./ovh-endpoint";
+import { stopOnNameClash } from "./ovh-name-clash";
 import { SecretValue } from "../../core";
-import { Body } from "../../core/private/amend";
-import { RawDataSource, RawResource } from "../../core/private/elements";
-import { hcl, text } from "../../core/private/hcl";
+import { amend, Body } from "../../core/private/amend";
+import { RawResource } from "../../core/private/elements";
+import { hcl, isToken, text, withoutTokens } from "../../core/private/hcl";
 import { inputError, requireMatch, requireText } from "../../core/private/input";
 import { DbEndpoint, DbEngineBindOptions, DbEngineConfig, IDbEngine } from "../engine";
 import { OvhUserOptions } from "../ovh-options";
@@ -31,6 +33,8 @@ export interface OvhKind {
   /** The URI scheme, if it differs from the engine's name. */
   readonly scheme?: string;
   readonly uriParameters?: Record<string, string>;
+  /** The engine's built-in account, if that is not `avnadmin`. */
+  readonly builtIn?: string;
   /** The resource's own arguments, checked. */
   readonly arguments?: (scope: Construct) => Body;
   /** Set for the Prometheus resources, whose one user OVH names. */
@@ -51,6 +55,8 @@ export class OvhEngine implements IDbEngine {
     const current = adopt?.currentPasswordReset;
     // Never empty after a rotation: some built-in accounts get a password only then.
     const reset = current === undefined ? rotation.version : rotation.keepUntilNextRotation(current, rotation.version);
+    const name = this.name(scope, options);
+    const own = kind.arguments?.(scope) ?? {};
     const resource = new RawResource(
       scope,
       "Resource",
@@ -58,30 +64,62 @@ export class OvhEngine implements IDbEngine {
       text({
         service_name: this.options.serviceName,
         cluster_id: this.options.clusterId,
-        name: this.name(scope, options),
+        name,
         password_reset: rotation.overlaps ? undefined : reset,
-        ...kind.arguments?.(scope),
+        ...own,
       }),
       { provider, dependsOn },
     );
 
-    const name = resource.getStringAttribute(kind.metrics ? "username" : "name");
+    if (name !== undefined && !rotation.overlaps) {
+      const importPrefix =
+        kind.type === "user" ? `<project id>/${kind.engine}/<cluster id>` : "<project id>/<cluster id>";
+      stopOnNameClash(scope, { resource, rotation, name, builtIn: this.builtIn, importPrefix, adopt });
+      this.keepBuiltInRights(scope, resource, name, own);
+      if (adopt && (!current || isToken(current))) {
+        // From 0.38.0 the provider misses a change from no password_reset to an unknown one at plan, and sees it at
+        // apply: an inconsistent final plan. With this the password is stale in both, which consumers allow for.
+        amend(resource, { ignoreChanges: ["password"] });
+      }
+    }
+
+    const login = resource.getStringAttribute(kind.metrics ? "username" : "name");
+    const scheme = kind.scheme ?? kind.engine;
     return {
       resource,
       // MongoDB's state holds name@admin, but the name alone logs in.
-      username: this.isMongoDbUser ? hcl`trimsuffix(${name}, "@admin")` : name,
+      username: this.isMongoDbUser ? hcl`trimsuffix(${login}, "@admin")` : login,
       password: SecretValue.fromToken(resource.getStringAttribute("password")),
       triggers: rotation.overlaps ? undefined : { password_reset: reset },
       namedPerGeneration: rotation.overlaps,
       engineName: kind.engineName ?? kind.engine,
-      defaultScheme: kind.scheme ?? kind.engine,
+      defaultScheme: scheme,
       uriParameters: kind.uriParameters,
-      endpoint: kind.metrics?.(resource) ?? (this.options.lookUpEndpoint ? this.lookUp(scope, options) : undefined),
+      endpoint:
+        kind.metrics?.(resource) ??
+        lookUpEndpoint(scope, this.options, { engine: kind.engine, scheme, user: resource, provider }),
     };
   }
 
   private get isMongoDbUser(): boolean {
     return this.kind.type === "mongodb_user";
+  }
+
+  private get builtIn(): string {
+    return this.kind.builtIn ?? "avnadmin";
+  }
+
+  /** A built-in account comes with rights, and the provider reads an argument that is left out as "take them away". */
+  private keepBuiltInRights(scope: Construct, resource: TerraformResource, name: string, own: Body): void {
+    const unset = Object.keys(own).filter((argument) => own[argument] === undefined);
+    if (name === this.builtIn) {
+      amend(resource, { ignoreChanges: unset });
+    } else if (this.isMongoDbUser && unset.length > 0 && withoutTokens(name, "") === "") {
+      Annotations.of(scope).addWarning(
+        "engine.roles is not set, so each apply removes all of this user's roles. Only the built-in admin is spared, " +
+          "and username is a token, so it cannot be recognized. Write out the name admin, or give roles.",
+      );
+    }
   }
 
   private name(scope: Construct, { username, rotation }: DbEngineBindOptions): string | undefined {
@@ -140,18 +178,5 @@ export class OvhEngine implements IDbEngine {
       const problem = rotation.overlaps ? "overlap starts with a new user" : "an import does not bring the password";
       throw inputError(scope, "adopt.currentPasswordReset", problem, "remove it, and let the first apply rotate");
     }
-  }
-
-  private lookUp(scope: Construct, { provider }: DbEngineBindOptions): DbEndpoint {
-    const { serviceName, clusterId } = this.options;
-    const { engine } = this.kind;
-    const body = text({ service_name: serviceName, engine, id: clusterId });
-    const cluster = new RawDataSource(scope, "Cluster", "ovh_cloud_project_database", body, { provider });
-    const own = hcl`[for e in ${cluster.getStringAttribute("endpoints")} : e if lower(e.component) == ${engine.toLowerCase()}][0]`;
-    return {
-      host: hcl`${own}.domain`,
-      port: Token.asNumber(hcl`${own}.port`),
-      scheme: hcl`coalesce(${own}.scheme, ${this.kind.scheme ?? engine})`,
-    };
   }
 }
