@@ -6,6 +6,7 @@ import { Account, checkedAccount, claim } from "./private/accounts";
 import { local, lookUp } from "./private/lookup";
 import { adoptByAddress } from "./private/password-write";
 import { queueOf } from "./private/queue";
+import { TASK_ADVICE } from "./private/task-check";
 import { amend, createsBeforeDestroy } from "../core/private/amend";
 import { requireDuration } from "../core/private/durations";
 import { metaArguments, RawResource } from "../core/private/elements";
@@ -98,6 +99,11 @@ export class VcfAutoRotatePolicy extends Construct {
                 `${this.node.path}: the provider needs exactly one credential of this user on this system, and SDDC Manager ` +
                 "has none or several. Check resourceType, resourceName and username.",
             },
+      // The provider reads the policy back after it has set it.
+      postcondition: {
+        condition: on ? hcl`(self.auto_rotate_days == tonumber(${every.toDays()}))` : hcl`!self.enable_auto_rotation`,
+        message: `${this.node.path}: SDDC Manager has not changed the policy. ${TASK_ADVICE} Then apply again.`,
+      },
     });
     queueOf(this).addPolicy(this.resource);
     adoptByAddress(this, this.resource, props.adopt);
@@ -113,7 +119,7 @@ export class VcfAutoRotatePolicy extends Construct {
 
   /** The system's id, once for each credential of the user. */
   private lookUpIds({ resourceType, resourceName, username }: Account, { provider }: ResourceOptions): string {
-    const found = lookUp(this, { resource_type: resourceType, resource_name: resourceName }, provider);
+    const found = lookUp(this, { resource_type: resourceType, resource_name: resourceName }, { provider }).accounts;
     return local(this, "Ids", hcl`[for c in ${found} : c.resource[0].id if c.user_name == ${username}]`);
   }
 }

@@ -4,6 +4,7 @@ import { CredentialBase, ResourceOptions, Rotation, RotationOptions, SecretValue
 import { CREDENTIAL_TYPES, namedAccounts, requireName, RESOURCE_TYPES, upperCased } from "./private/accounts";
 import { local, lookUp } from "./private/lookup";
 import { digestOf, passwordWrite } from "./private/password-write";
+import { requireNewPasswords } from "./private/task-check";
 import { amend } from "../core/private/amend";
 import { metaArguments } from "../core/private/elements";
 import { hcl, isToken } from "../core/private/hcl";
@@ -77,7 +78,7 @@ export class VcfDiscoveredRotation extends CredentialBase {
     }
     requireInteger(this, "maxAccounts", maxAccounts, 1, 1000);
     const rotation = new Rotation(this, "Rotation", { schedule: props.schedule, trigger: props.trigger });
-    const found = this.find(props);
+    const { all, found } = this.find(props);
 
     // Instances of one resource run in parallel, so each account takes a slot, and each slot is a resource. The roster
     // fixes the slots until the next rotation; accounts that appear meanwhile follow, oldest first.
@@ -124,6 +125,7 @@ export class VcfDiscoveredRotation extends CredentialBase {
       hcl`alltrue([for p in jsondecode(${passwords}) : try(length(p) > 0, false)])`,
       "the provider returned no password for an account, so nothing was delivered; leave it out with a filter",
     );
+    requireNewPasswords(this, { gate: applied.resource, rotations: rotated, before: all, retry: roster });
   }
 
   /** The live password of one account. Terraform stops if the filters do not find that account. */
@@ -136,8 +138,8 @@ export class VcfDiscoveredRotation extends CredentialBase {
     return this.passwords._map((json) => hcl`jsondecode(sensitive(${json}))[${key}]`);
   }
 
-  /** The matching accounts by key, without their passwords. */
-  private find(props: VcfDiscoveredRotationProps): string {
+  /** All that the lookup returns, and of that the matching accounts by key, without their passwords. */
+  private find(props: VcfDiscoveredRotationProps): { all: string; found: string } {
     const name = (prop: "domainName" | "username"): string | undefined =>
       props[prop] === undefined ? undefined : requireName(this, prop, props[prop]);
     const choice = (prop: "accountType" | "credentialType", allowed: string[]): string | undefined =>
@@ -147,7 +149,7 @@ export class VcfDiscoveredRotation extends CredentialBase {
       domain_name: name("domainName"),
       account_type: choice("accountType", ["SERVICE", "SYSTEM", "USER"]),
     };
-    const all = lookUp(this, filter, props.provider);
+    const all = lookUp(this, filter, { provider: props.provider }).accounts;
 
     const named = Lazy.stringValue({
       produce: () => {
@@ -163,6 +165,6 @@ export class VcfDiscoveredRotation extends CredentialBase {
       !contains(${named}, [c.resource[0].type, c.resource[0].name, c.credential_type, c.user_name])])`;
     const key = hcl`join("/", [c.resource[0].name, c.credential_type, c.user_name])`;
     const account = hcl`{type = c.resource[0].type, name = c.resource[0].name, credential_type = c.credential_type, user_name = c.user_name, created = c.creation_time}`;
-    return local(this, "Found", hcl`{for c in ${all} : ${key} => ${account} if ${wanted}}`);
+    return { all, found: local(this, "Found", hcl`{for c in ${all} : ${key} => ${account} if ${wanted}}`) };
   }
 }

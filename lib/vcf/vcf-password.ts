@@ -1,9 +1,12 @@
+import { ITerraformDependable } from "cdktf";
 import { Construct } from "constructs";
 import { IVcfCredential, VcfAccount } from "./account";
 import { Adoption, CredentialBase, ResourceOptions, SecretValue } from "../core";
 import { checkedAccount, claim } from "./private/accounts";
 import { local, lookUp } from "./private/lookup";
 import { adoptByAddress, digestOf, passwordWrite } from "./private/password-write";
+import { TASK_ADVICE } from "./private/task-check";
+import { amend } from "../core/private/amend";
 import { metaArguments } from "../core/private/elements";
 import { hcl } from "../core/private/hcl";
 import { inputError } from "../core/private/input";
@@ -51,9 +54,13 @@ export class VcfPassword extends CredentialBase implements IVcfCredential {
     claim(this, "username", "password", account, props.provider);
     const password = props.password.unsafeUnwrap();
 
-    const found = lookUp(this, { resource_type: resourceType, resource_name: resourceName }, props.provider);
-    const held = hcl`[for c in ${found} : sensitive(c.password) if c.user_name == ${username} && c.credential_type == ${credentialType}]`;
-    const isLive = local(this, "Live", hcl`nonsensitive(sensitive(contains(${held}, ${password})))`);
+    const holdsPassword = (within: Construct, dependsOn?: ITerraformDependable[]): string => {
+      const filter = { resource_type: resourceType, resource_name: resourceName };
+      const found = lookUp(within, filter, { provider: props.provider, dependsOn }).accounts;
+      const held = hcl`[for c in ${found} : sensitive(c.password) if c.user_name == ${username} && c.credential_type == ${credentialType}]`;
+      return local(within, "Live", hcl`nonsensitive(sensitive(contains(${held}, ${password})))`);
+    };
+    const isLive = holdsPassword(this);
     // timestamp() is unknown at plan, and an unknown name forces a replacement. Unlike a trigger, this notices a change
     // made outside, and holds until the password is live, so no run can lose it.
     const name = hcl`element([${resourceName}], ${isLive} ? 0 : length(timestamp()))`;
@@ -64,13 +71,21 @@ export class VcfPassword extends CredentialBase implements IVcfCredential {
       password,
     });
     adoptByAddress(this, resource, props.adopt);
-    this.issue({
+    const applied = this.issue({
       resource,
       // The resource's id is the same after every write, and changes at the first refresh.
       identity: resource.getStringAttribute("last_update_time"),
       triggers: { password: digestOf(hcl`${[credentialType, username, password]}`) },
       secrets: { password: props.password },
       attributes: { host: resourceName, username },
+    });
+    amend(applied.resource, {
+      precondition: {
+        condition: holdsPassword(new Construct(this, "ReadBack"), [resource]),
+        message:
+          `${this.node.path}: SDDC Manager does not hold the given password, so nothing was delivered. ` +
+          `${TASK_ADVICE} Then apply again.`,
+      },
     });
     this.username = username;
     this.password = this.fields.password;

@@ -38,6 +38,17 @@ export interface VcfRotationAccount extends VcfAccount {
 export interface VcfRotationProps extends RotationOptions, ResourceOptions {
   /** The accounts. Adding or editing one rotates that one alone; removing or reordering rotates none. */
   readonly accounts: VcfRotationAccount[];
+
+  /**
+   * Whether to stop, before any delivery, when a rotation has not changed the password. Changing it rotates nothing.
+   *
+   * The provider reports some tasks that failed, or are still running, as done. The check reads `vcf_credentials`,
+   * which puts the passwords of all accounts on the listed systems in state, and which crashes the provider on a system
+   * for which SDDC Manager has no IP address or no domain.
+   *
+   * @default false - such a rotation goes unnoticed
+   */
+  readonly verifyRotation?: boolean;
 }
 
 interface Entry {
@@ -62,10 +73,14 @@ export class VcfRotation extends CredentialBase {
   constructor(scope: Construct, id: string, props: VcfRotationProps) {
     super(scope, id);
     const meta = metaArguments(this, props);
+    const verify = props.verifyRotation ?? false;
+    if (typeof verify !== "boolean") {
+      throw inputError(this, "verifyRotation", "is not a boolean", "write out true or false");
+    }
     const rotation = new Rotation(this, "Rotation", { schedule: props.schedule, trigger: props.trigger });
     for (const { id: child, key, account, given } of this.entries(props)) {
       const { trigger, adopt } = given;
-      this.byKey.set(key, new RotatedAccount(this, child, { ...meta, account, rotation, trigger, adopt }));
+      this.byKey.set(key, new RotatedAccount(this, child, { ...meta, account, rotation, trigger, adopt, verify }));
     }
     this.accounts = [...this.byKey.values()];
 

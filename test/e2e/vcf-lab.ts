@@ -15,6 +15,8 @@ export interface Held {
   creation_time?: string;
   password?: string;
   auto_rotate_days?: number;
+  modification_time?: string;
+  incomplete?: boolean;
 }
 
 export class Vcf {
@@ -47,6 +49,14 @@ export class Vcf {
         change,
       ),
     );
+  }
+
+  /** Lets the task that a `task-pending` fault left running take effect. */
+  finishTask(): void {
+    this.service.edit((service) => {
+      service.accounts = service.pending_accounts;
+      delete service.pending_accounts;
+    });
   }
 
   /** The writes since the last call. Also requires that no password that was ever live has been printed. */

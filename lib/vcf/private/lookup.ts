@@ -1,5 +1,6 @@
-import { TerraformLocal, TerraformProvider } from "cdktf";
+import { ITerraformDependable, TerraformLocal } from "cdktf";
 import { Construct } from "constructs";
+import { ResourceOptions } from "../../core";
 import { RawDataSource } from "../../core/private/elements";
 import { hcl } from "../../core/private/hcl";
 
@@ -8,19 +9,22 @@ export function local(scope: Construct, id: string, expression: string): string 
   return new TerraformLocal(scope, id, expression).asString;
 }
 
+/** What SDDC Manager holds. */
+export interface Lookup extends ITerraformDependable {
+  /** The list of accounts. The provider does not mark their passwords sensitive. */
+  readonly accounts: string;
+}
+
 /**
- * The list of accounts that SDDC Manager holds, read at plan. The provider does not mark their passwords sensitive.
+ * Reads the accounts that SDDC Manager holds: at plan, or after `dependsOn` if that has changes to apply.
  *
  * @param filter The arguments of `vcf_credentials`.
  */
-export function lookUp(
-  scope: Construct,
-  filter: Record<string, string | undefined>,
-  provider?: TerraformProvider,
-): string {
+export function lookUp(scope: Construct, filter: Record<string, string | undefined>, options: ResourceOptions): Lookup {
   // Through a local: a data source that refers to a resource itself is put off to apply by any change to it.
   const values = local(scope, "Filter", hcl`${filter}`);
   const names = Object.keys(filter).filter((name) => filter[name] !== undefined);
   const body = Object.fromEntries(names.map((name) => [name, hcl`${values}[${name}]`]));
-  return new RawDataSource(scope, "Lookup", "vcf_credentials", body, { provider }).getStringAttribute("credentials");
+  const source = new RawDataSource(scope, "Lookup", "vcf_credentials", body, options);
+  return { fqn: source.fqn, accounts: source.getStringAttribute("credentials") };
 }

@@ -10,6 +10,7 @@ import { IConstruct } from "constructs";
 import { inDependencyOrder } from "./dependency-order";
 import { amend } from "../../core/private/amend";
 import { hcl } from "../../core/private/hcl";
+import { inputError } from "../../core/private/input";
 import { Marker } from "../../core/private/stamp";
 import { beforeSynth, perStack } from "../../core/private/synth";
 
@@ -25,6 +26,7 @@ class Queue {
   private readonly head: Marker;
   private readonly passwords: TerraformResource[] = [];
   private readonly policies: TerraformResource[] = [];
+  private chained = false;
 
   constructor(stack: TerraformStack) {
     this.head = new Marker(stack, "CredentialLifecycle-vcf", {});
@@ -33,18 +35,30 @@ class Queue {
       // hands from the consumer of a password to everything before that in the line.
       const line = inDependencyOrder(stack, [...byPath(this.passwords), ...byPath(this.policies)]);
       this.chain(line);
+      this.chained = true;
     });
   }
 
   addPasswordWrite(resource: TerraformResource): void {
+    this.requireOpen(resource);
     this.passwords.push(resource);
   }
 
   addPolicy(resource: TerraformResource): void {
+    this.requireOpen(resource);
     this.policies.push(resource);
     // Nothing orders the removal of a policy against a new resource, except something that both depend on and that
     // is replaced in between.
     this.head.addTrigger(resource.friendlyUniqueId, true);
+  }
+
+  private requireOpen(resource: TerraformResource): void {
+    if (this.chained) {
+      const problem =
+        "the stack was already synthesized, so this write cannot take its turn among the other VCF writes";
+      const fix = "create every VCF construct before the first synthesis or assertion, and not in an aspect";
+      throw inputError(resource.node.scope ?? resource, "scope", problem, fix);
+    }
   }
 
   /**

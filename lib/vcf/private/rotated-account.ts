@@ -1,7 +1,9 @@
 import { dependable } from "cdktf";
 import { Construct } from "constructs";
 import { Account, identityOf } from "./accounts";
+import { lookUp } from "./lookup";
 import { adoptByAddress, digestOf, passwordWrite } from "./password-write";
+import { requireNewPasswords } from "./task-check";
 import { Adoption, CredentialBase, ReplaceOnChange, ResourceOptions, Rotation, SecretValue } from "../../core";
 import { address, amend } from "../../core/private/amend";
 import { hcl } from "../../core/private/hcl";
@@ -12,6 +14,7 @@ export interface RotatedAccountProps extends ResourceOptions {
   readonly rotation: Rotation;
   readonly trigger?: string;
   readonly adopt?: Adoption;
+  readonly verify: boolean;
 }
 
 /** One account of a `VcfRotation`. It has a resource of its own, so that no change to another account rotates it. */
@@ -21,8 +24,11 @@ export class RotatedAccount extends CredentialBase implements IVcfCredential {
 
   constructor(scope: Construct, id: string, props: RotatedAccountProps) {
     super(scope, id);
-    const { account } = props;
-    const resource = passwordWrite(this, "Resource", props);
+    const { account, provider } = props;
+    const filter = { resource_type: account.resourceType, resource_name: account.resourceName };
+    const before = props.verify ? lookUp(this, filter, { provider }) : undefined;
+    const dependsOn = before ? [...(props.dependsOn ?? []), before] : props.dependsOn;
+    const resource = passwordWrite(this, "Resource", { account, provider, dependsOn });
     adoptByAddress(this, resource, props.adopt);
     amend(resource, {
       postcondition: {
@@ -50,6 +56,10 @@ export class RotatedAccount extends CredentialBase implements IVcfCredential {
     });
     // A consumer's create_before_destroy spreads to the resource, and must reach the check as well.
     applied.resource.dependsOn = [dependable(replacement)];
+    if (before) {
+      const check = { gate: applied.resource, rotations: [resource.fqn], before: before.accounts, retry: resource };
+      requireNewPasswords(this, check);
+    }
     this.username = account.username;
     this.password = this.fields.password;
   }

@@ -90,7 +90,7 @@ test("the provider's alias reaches resources and lookups, and separates accounts
     sddc_manager_password: '${sensitive("hunter2")}',
   });
   expect(only("vcf_credentials_update").provider).toBe("vcf.dr");
-  expect(Object.values(json.data.vcf_credentials)).toEqual([expect.objectContaining({ provider: "vcf.dr" })]);
+  expect(Object.values(json.data.vcf_credentials)).toMatchObject([{ provider: "vcf.dr" }, { provider: "vcf.dr" }]);
 });
 
 test("a policy with resourceId reads no passwords, and one that is off may stand beside a given password", () => {
@@ -137,4 +137,18 @@ test.each<[string, (stack: TerraformStack) => unknown]>([
 ])("bad input: %s", (message, build) => {
   expect(() => synth(build)).toThrow(message);
   expect(() => synth(build)).not.toThrow("hunter2");
+});
+
+test.each([give, policy, discover])("a write that is added after a synthesis is refused, case %#", (add) => {
+  const stack = new TerraformStack(Testing.app(), "shop");
+  rotate(stack, on("other"));
+  Testing.synth(stack);
+  expect(() => add(stack)).toThrow(/^shop\/\w: scope: the stack was already synthesized/);
+});
+
+test("a list of accounts is looked up only with verifyRotation, as the lookup saves other passwords", () => {
+  const sources = (verifyRotation?: boolean) =>
+    synth((stack) => new VcfRotation(stack, "R", { accounts: [root], verifyRotation })).json.data;
+  expect(sources()).toBeUndefined();
+  expect(Object.keys(sources(true))).toEqual(["vcf_credentials"]);
 });
