@@ -99,7 +99,8 @@ export class DriveSecurityPolicy extends Construct implements ITerraformDependab
     super(scope, id);
     this.check(props);
     const legacy = props.legacyProvider ?? false;
-    const key = new KeySetting(this, props.manualKey, props.remoteKey);
+    // Resending the key draws a warning from the provider, and Terraform prints the line of key_setting with it.
+    const key = new KeySetting(this, !legacy, props.manualKey, props.remoteKey);
     // Also with a legacy provider, which updates no secret, so that the first update after an upgrade is checked.
     const update = new ConfirmedUpdate(this, "Secrets", { digest: legacy ? "" : fingerprint(key.secrets) });
 

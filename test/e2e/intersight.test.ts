@@ -1,5 +1,5 @@
 /** https://github.com/CiscoDevNet/terraform-provider-intersight/issues/286, on the stand-in provider. */
-import { DataResource, TerraformProvider, TerraformStack, TerraformVariable } from "cdktf";
+import { DataResource, Fn, TerraformProvider, TerraformStack, TerraformVariable, Token } from "cdktf";
 import {
   DriveSecurityPolicy,
   DriveSecurityPolicyProps,
@@ -152,6 +152,70 @@ describe("by default", () => {
       },
     );
   }
+
+  scenario("the remedy's warning does not quote a secret that is written out in the program", async (ws) => {
+    const plain = (key: string) =>
+      construct(ws, { manual: true, manualKey: { newKey: SecretValue.unsafePlainText(key) } });
+    plain(ONE);
+    await ws.apply();
+    plain(TWO);
+    service(ws).fail({ op: "update" });
+    await ws.failedApply();
+    const remedy = remedies(await ws.failedPlan());
+    expect((await ws.run("plan", ...remedy)).output).toContain("Cannot set read-only property");
+    expectHeld(ws, ONE, ["create"]);
+
+    ws.editConfig((body) => {
+      const policy = body(TYPE, "Drives");
+      policy.key_setting = policy.key_setting.replace(/local\.[\w-]+/, 'sensitive("Quoted-key1")');
+    });
+    // OpenTofu quotes the end of the resource instead of the argument.
+    expect((await ws.run("plan", ...remedy)).output.includes("Quoted-key1")).toBe(ws.tool === "terraform");
+
+    plain(TWO);
+    await ws.converge(...remedy);
+    expectHeld(ws, TWO, ["create", "update"]);
+  });
+
+  scenario(
+    "a tag whose value is unknown at plan takes one apply",
+    async (ws) => {
+      const tagged = (run: string) =>
+        ws.synth((stack) => {
+          new IntersightProvider(stack, "intersight", { version: LATEST });
+          const source = new DataResource(stack, "source", { input: { run } });
+          const value = source.getStringAttribute("output.run");
+          const manualKey = { newKey: SecretValue.unsafePlainText(ONE) };
+          const map = Token.asStringMap(source.interpolationForAttribute("output"));
+          new DriveSecurityPolicy(stack, "Drives", {
+            name: "a",
+            manualKey,
+            tags: { run: value, t: Fn.sensitive("x") },
+          });
+          new DriveSecurityPolicy(stack, "Mapped", { name: "b", manualKey, tags: map });
+        });
+      const withPlainList = () =>
+        ws.editConfig((body) => {
+          const policy = body(TYPE, "Drives");
+          policy.tags = policy.tags.replace(/^\$\{element\(\[(.*)\], length\(nonsensitive.*/, "${$1}");
+        });
+      tagged("1");
+      withPlainList();
+      await ws.apply();
+      tagged("1");
+      await ws.requireEmptyPlan();
+
+      tagged("2");
+      await ws.converge();
+      const run = { tags: expect.arrayContaining([expect.objectContaining({ key: "run", value: "2" })]) };
+      expect(service(ws).read().policies).toMatchObject([run, run]);
+
+      tagged("3");
+      withPlainList();
+      expect(await ws.failedApply()).toContain("inconsistent final plan");
+    },
+    ALL_TOOLS,
+  );
 
   scenario("an import sends the secrets, and a failure of that first write is noticed", async (ws) => {
     const setting = { key_type: "Manual", manual_key: { new_key: "unknown-key" } };

@@ -3,12 +3,13 @@
  *
  * With `legacyProvider`, users' state holds a digest of all that is not null here: never change it for the same props.
  */
+import { TerraformLocal } from "cdktf";
 import { Construct } from "constructs";
 import { managedObject } from "./objects";
 import { Duration, SecretValue } from "../../core";
 import { Body, Condition } from "../../core/private/amend";
 import { requireDuration } from "../../core/private/durations";
-import { hcl, isToken, text } from "../../core/private/hcl";
+import { hcl, isToken, text, withoutTokens } from "../../core/private/hcl";
 import { inputError, requireInteger, requireMatch, requireText } from "../../core/private/input";
 import { inputCondition } from "../../core/private/input-condition";
 import { requireSecret } from "../../core/private/secrets";
@@ -42,8 +43,10 @@ export class KeySetting {
    */
   readonly render: (resending?: string) => Body[];
 
+  /** @param hidesText Whether to keep secrets that are written out in the program out of what `render` returns. */
   constructor(
     private readonly scope: Construct,
+    private readonly hidesText: boolean,
     manual?: ManualDriveKey,
     remote?: RemoteDriveKey,
   ) {
@@ -139,7 +142,8 @@ export class KeySetting {
     } else if (!new RegExp(rule.pattern).test(secret._value)) {
       throw inputError(this.scope, prop, problem, fix);
     }
-    return value;
+    const hasText = withoutTokens(secret._value, "") !== "";
+    return this.hidesText && hasText ? new TerraformLocal(this.scope, `Text-${prop}`, value).asString : value;
   }
 }
 

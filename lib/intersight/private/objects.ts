@@ -25,9 +25,21 @@ const UNSET_TAG = {
 /** Sorted by key, as Terraform sorts a map, so that the order in which they are written changes nothing. */
 export function tags(map: Record<string, string>): unknown {
   if (isToken(map)) {
-    return hcl`[for k, v in merge({}, ${map}) : merge(${UNSET_TAG}, {key = k, value = v})]`;
+    return knownTogether(hcl`[for k, v in merge({}, ${map}) : merge(${UNSET_TAG}, {key = k, value = v})]`, map);
   }
-  return Object.keys(map)
+  const list = Object.keys(map)
     .sort()
-    .map((key) => ({ ...UNSET_TAG, ...text({ key, value: map[key] }) }));
+    .map((key) => ({ ...UNSET_TAG, key, value: map[key] }));
+  const tokens = Object.entries(map).flat().filter(isToken);
+  return tokens.length > 0 ? knownTogether(list, tokens) : text(list);
+}
+
+/**
+ * The same list, but unknown as a whole while any of the inputs is.
+ *
+ * The provider rewrites a known list of tags at plan, and turns an unknown key or value in it into `""`. Terraform then
+ * rejects the real one at apply as an inconsistent final plan.
+ */
+function knownTogether(list: unknown, inputs: unknown): string {
+  return hcl`element([${list}], length(nonsensitive(sensitive(jsonencode(${inputs})))))`;
 }
