@@ -101,7 +101,8 @@ export interface StableServiceCredentialProps extends ResourceOptions {
   readonly region?: string;
 
   /**
-   * How the provider reaches the instance: `public` or `private`. Changing it issues no new credential.
+   * How the provider reaches the instance: `public` or `private`, in lower case if it is a token. Changing it issues
+   * no new credential.
    *
    * @default - as the provider is configured
    */

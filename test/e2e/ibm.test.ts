@@ -65,6 +65,26 @@ scenario("the raw resource is reissued when the default is written out, and when
   expect(ops(ws)).toEqual(["create", "delete", "create", "delete", "create"]);
 });
 
+scenario("an answer without custom_metadata shows an update in every plan, until an entry is set", async (ws) => {
+  service(ws).edit((held) => (held.omits_empty = true));
+  construct(ws);
+  await ws.apply();
+  const version = ws.output("version");
+  await ws.apply();
+  ws.editConfig((body) => body(TYPE, "Cos").lifecycle.ignore_changes.push("custom_metadata"));
+  expect(await ws.plan()).toEqual([expect.stringMatching(/^update ibm_/)]);
+
+  ws.synth((stack) => {
+    new IbmProvider(stack, "ibm", { version: "2.5.0" });
+    const cos = new StableServiceCredential(stack, "Cos", BASE);
+    cos.resource.addOverride("custom_metadata", { managed_by: "terraform" });
+    new TerraformOutput(stack, "version", { value: cos.version });
+  });
+  await ws.converge();
+  expect(ops(ws)).toEqual(["create", "update"]);
+  expect(ws.output("version")).toBe(version);
+});
+
 scenario(
   "equivalent parameters keep the credential, and a real change replaces it once",
   async (ws) => {
