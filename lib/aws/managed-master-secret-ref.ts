@@ -9,14 +9,12 @@ import { managedRotation } from "./private/managed-rotation";
 import { masterSource } from "./private/master-source";
 import { guardSecretKey } from "./private/secret-key";
 import { amend, editBody } from "../core/private/amend";
-import { grant, readSecretStatements } from "../core/private/aws";
+import { grant, readSecretStatements, requireGrantedKey, SECRET_KEY } from "../core/private/aws";
 import { metaArguments } from "../core/private/elements";
 import { hcl } from "../core/private/hcl";
 import { inputError, oneOf } from "../core/private/input";
 import { requireSecret } from "../core/private/secrets";
 import { Marker } from "../core/private/stamp";
-
-const DEFAULT_KEY = "alias/aws/secretsmanager";
 
 /**
  * The secret that holds a database's master password, whether AWS manages that or not.
@@ -79,7 +77,7 @@ export class ManagedMasterSecretRef extends Construct {
       const { secret, version } = storeKnownPassword(home, source, knownPassword, options, checked);
       [secret, version].forEach((resource) => this.besideDatabase(resource, knownPasswordSecret?.provider));
       // Through the version, so that nobody is sent to the secret before it has its value.
-      secretArn = hcl`(${managed} ? ${secretArn} : ${version.getStringAttribute("secret_id")})`;
+      secretArn = hcl`(${managed} ? ${secretArn} : [${secret.getStringAttribute("id")}, ${version.getStringAttribute("id")}][0])`;
       key = hcl`(${managed} ? ${key} : ${options.kmsKey?.arn ?? ""})`;
       this.knownPasswordResource = secret;
     }
@@ -103,8 +101,14 @@ export class ManagedMasterSecretRef extends Construct {
   public grantRead(role: IRole): TerraformResource {
     // A policy cannot name a key by its alias. The statement's condition still limits it to this secret.
     const key = hcl`replace(${this.kmsKeyArn}, "/:alias/.*/", ":key/*")`;
-    const needed = hcl`(endswith(${this.kmsKeyArn}, ${DEFAULT_KEY}) ? 1 : 2)`;
-    return grant(this, role, hcl`slice(${readSecretStatements(this.secretArn, key)}, 0, ${needed})`, this.provider);
+    const needed = hcl`(endswith(${this.kmsKeyArn}, ${SECRET_KEY.default}) ? 1 : 2)`;
+    const policy = grant(
+      this,
+      role,
+      hcl`slice(${readSecretStatements(this.secretArn, key)}, 0, ${needed})`,
+      this.provider,
+    );
+    return this.knownPasswordResource ? requireGrantedKey(policy, this.knownPasswordResource, SECRET_KEY) : policy;
   }
 
   /**
@@ -148,7 +152,7 @@ export class ManagedMasterSecretRef extends Construct {
 
 /** A key as an ARN. Redshift reports an id or an alias if it was given one, and nothing for the default key. */
 function keyArn(key: string, secretArn: string): string {
-  const name = hcl`replace(coalesce(${key}, ${DEFAULT_KEY}), "/^([^:/]+)$/", "key/$1")`;
+  const name = hcl`replace(coalesce(${key}, ${SECRET_KEY.default}), "/^([^:/]+)$/", "key/$1")`;
   const prefix = hcl`replace(${secretArn}, "/:secretsmanager:([^:]*:[^:]*):.*/", ":kms:$1:")`;
   return hcl`join("", [startswith(${key}, "arn:") ? "" : ${prefix}, ${name}])`;
 }

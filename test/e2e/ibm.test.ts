@@ -9,7 +9,7 @@ import {
   StableServiceCredentialProps,
 } from "../../lib";
 import { RawResource } from "../../lib/core/private/elements";
-import { ALL_TOOLS, remedies, scenario, Workspace } from "../lab";
+import { ALL_TOOLS, control, remedies, scenario, Workspace } from "../lab";
 
 const TYPE = "ibm_sm_service_credentials_secret";
 const COS = "crn:v1:bluemix:public:cloud-object-storage:global:a/1:cos::";
@@ -57,7 +57,7 @@ function expectLive(ws: Workspace, issued: number) {
   expect(ws.transcript).not.toContain(live(ws).credentials.apikey);
 }
 
-scenario("the raw resource is reissued when the default is written out, and when it is left off", async (ws) => {
+control("the resource is reissued when the default is written out, and when it is left off", async (ws) => {
   for (const parameters of [undefined, { HMAC: false }, undefined]) {
     raw(ws, {}, parameters);
     await ws.apply();
@@ -232,7 +232,7 @@ scenario("an import keeps one secret, and the remedy replaces another that came 
   expect(service(ws).writes()).toEqual(["delete changed", "create changed"]);
 });
 
-scenario("the raw resource loses a failed change of ttl in silence", async (ws) => {
+control("the resource loses a failed change of ttl in silence", async (ws) => {
   raw(ws, { ttl: "172800" });
   await ws.apply();
   raw(ws, { ttl: "86400" });

@@ -10,7 +10,7 @@ import {
 } from "../../lib";
 import { RawResource } from "../../lib/core/private/elements";
 import { managedObject } from "../../lib/intersight/private/objects";
-import { ALL_TOOLS, remedies, scenario, Workspace } from "../lab";
+import { ALL_TOOLS, control, remedies, scenario, Workspace } from "../lab";
 
 const TYPE = "intersight_storage_drive_security_policy";
 const AFFECTED = "1.0.54";
@@ -78,7 +78,7 @@ function expectHeld(ws: Workspace, secret: string, writes: string[]) {
 }
 
 describe("the raw resource", () => {
-  scenario("diffs for ever; ignore_changes swallows a new password, and an edit then blanks it", async (ws) => {
+  control("diffs for ever; ignore_changes swallows a new password, and an edit then blanks it", async (ws) => {
     raw(ws);
     await ws.apply();
     expect(await ws.plan()).toEqual([`update ${TYPE}.drives`]);
@@ -89,7 +89,7 @@ describe("the raw resource", () => {
     expect(remote(ws).auth_credentials.password).toBe("");
   });
 
-  scenario("loses a failed change of password in silence on a fixed release", async (ws) => {
+  control("loses a failed change of password in silence on a fixed release", async (ws) => {
     raw(ws, { version: FIXED });
     await ws.apply();
     raw(ws, { version: FIXED, password: TWO });

@@ -7,6 +7,7 @@ import { accountScenario } from "./managed-master/account";
 import { cluster, consume, instance, PASSWORD, secret, variable } from "./managed-master/fixtures";
 import { BAD_SCHEDULES, GOOD_SCHEDULES, Schedule } from "./managed-master/schedules";
 import { Duration, ManagedMasterSecretRef, ManagedMasterSecretRefProps, SecretValue } from "../../lib";
+import { CONTROL } from "../lab";
 
 /** A managed cluster whose schedule and window are variables. */
 function scheduleByVariables(stack: TerraformStack, id: string, [expression, hours]: Schedule): void {
@@ -20,27 +21,31 @@ function scheduleByVariables(stack: TerraformStack, id: string, [expression, hou
   });
 }
 
-accountScenario("raw: the report's two raw forms fail", async (ws) => {
-  const synth = (managed: boolean, arn: string, sid = "read") =>
-    ws.synth((stack) => {
-      instance(stack, "instance", managed ? { manageMasterUserPassword: true } : { password: "raw-password" });
-      const statement = `{Effect = "Allow", Sid = "${sid}", Action = "secretsmanager:GetSecretValue", Resource = ${arn}}`;
-      new IamPolicy(stack, "policy", {
-        policy: `\${jsonencode({Version = "2012-10-17", Statement = [${statement}]})}`,
+accountScenario(
+  "raw: the report's two raw forms fail",
+  async (ws) => {
+    const synth = (managed: boolean, arn: string, sid = "read") =>
+      ws.synth((stack) => {
+        instance(stack, "instance", managed ? { manageMasterUserPassword: true } : { password: "raw-password" });
+        const statement = `{Effect = "Allow", Sid = "${sid}", Action = "secretsmanager:GetSecretValue", Resource = ${arn}}`;
+        new IamPolicy(stack, "policy", {
+          policy: `\${jsonencode({Version = "2012-10-17", Statement = [${statement}]})}`,
+        });
       });
-    });
-  const joined = 'coalesce(join("", aws_db_instance.instance.master_user_secret[*].secret_arn), "arn:aws:s3:::none")';
-  synth(false, joined);
-  await ws.apply();
+    const joined = 'coalesce(join("", aws_db_instance.instance.master_user_secret[*].secret_arn), "arn:aws:s3:::none")';
+    synth(false, joined);
+    await ws.apply();
 
-  synth(true, "aws_db_instance.instance.master_user_secret[0].secret_arn");
-  expect(await ws.failedPlan()).toContain("Invalid index");
+    synth(true, "aws_db_instance.instance.master_user_secret[0].secret_arn");
+    expect(await ws.failedPlan()).toContain("Invalid index");
 
-  // The policy has a change of its own, so Terraform evaluates it again after the database.
-  synth(true, joined, "managed");
-  expect(await ws.failedApply()).toContain("inconsistent final plan");
-  expect(await ws.plan()).toEqual(["update aws_iam_policy.policy"]);
-});
+    // The policy has a change of its own, so Terraform evaluates it again after the database.
+    synth(true, joined, "managed");
+    expect(await ws.failedApply()).toContain("inconsistent final plan");
+    expect(await ws.plan()).toEqual(["update aws_iam_policy.policy"]);
+  },
+  CONTROL,
+);
 
 accountScenario("bad input that only Terraform can see stops the plan", async (ws, aws) => {
   const login = { Engine: "aurora-postgresql", MasterUsername: "boss", MasterUserPassword: PASSWORD };

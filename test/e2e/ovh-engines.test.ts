@@ -11,7 +11,7 @@ import {
   RotationStrategy,
 } from "../../lib";
 import { RawResource } from "../../lib/core/private/elements";
-import { scenario, Workspace } from "../lab";
+import { control, scenario, Workspace } from "../lab";
 
 const at = (clusterId: string) => ({ serviceName: "p", clusterId, lookUpEndpoint: true });
 const ENGINES: Record<string, (cluster: ReturnType<typeof at>) => IDbEngine> = {
@@ -74,7 +74,7 @@ for (const [version, missing] of Object.entries<string[]>(MISSING)) {
   });
 }
 
-scenario("the raw Prometheus resource is still one apply late on the latest release", async (ws) => {
+control("the Prometheus resource is still one apply late on the latest release", async (ws) => {
   for (const reset of ["1", "2"]) {
     ws.synth((stack) => {
       new OvhProvider(stack, "ovh", { version: "2.19.0" });

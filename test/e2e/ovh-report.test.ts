@@ -3,7 +3,7 @@ import { SecretV1 } from "@cdktf/provider-kubernetes/lib/secret-v1";
 import { TerraformOutput, TerraformStack } from "cdktf";
 import { DbEngine, Delivery, Duration, OvhProvider, RotatingDbUser, RotationSchedule } from "../../lib";
 import { RawResource } from "../../lib/core/private/elements";
-import { ALL_TOOLS, remedies, scenario, Workspace } from "../lab";
+import { ALL_TOOLS, control, remedies, scenario, Workspace } from "../lab";
 
 const AFFECTED = "0.37.0";
 const FIXED = "2.19.0";
@@ -120,7 +120,7 @@ scenario("a failed delivery is repaired by the next apply, with no further rotat
   await expectLive(ws, 1);
 });
 
-scenario("a reset that times out is lost in silence with the raw resource", async (ws) => {
+control("a reset that times out is lost in silence", async (ws) => {
   raw(ws, "1");
   await ws.apply();
   raw(ws, "2");

@@ -5,7 +5,7 @@ import { Duration, SecretValue, VcfAutoRotatePolicy, VcfPassword, VcfRotation } 
 import { amend } from "../../lib/core/private/amend";
 import { RawResource } from "../../lib/core/private/elements";
 import { Marker } from "../../lib/core/private/stamp";
-import { ALL_TOOLS, scenario } from "../lab";
+import { ALL_TOOLS, control, scenario } from "../lab";
 
 scenario(
   "a given password is set again after any change, where the raw resource cannot update",
@@ -61,7 +61,7 @@ scenario(
   ALL_TOOLS,
 );
 
-scenario("raw: a policy fails without resource_id, and one that is off is replaced for ever", async (ws) => {
+control("a policy fails without resource_id, and one that is off is replaced for ever", async (ws) => {
   const vcf = new Vcf(ws, OLD).seed("a");
   const raw = (body: object) =>
     vcf.synth((stack) => {

@@ -6,7 +6,7 @@ import { Delivery, Duration, RotationSchedule, VcfRotation, VcfRotationAccount }
 import { address, amend } from "../../lib/core/private/amend";
 import { RawResource } from "../../lib/core/private/elements";
 import { Marker } from "../../lib/core/private/stamp";
-import { ALL_TOOLS, remedies, scenario, Workspace } from "../lab";
+import { ALL_TOOLS, control, remedies, scenario, Workspace } from "../lab";
 
 const keyed = (...names: string[]): VcfRotationAccount[] => names.map((key) => ({ ...vcenter(key), key }));
 
@@ -28,7 +28,7 @@ function expectLive(ws: Workspace, vcf: Vcf, ...names: string[]): void {
   expect(ws.output("fields")).toEqual(Object.fromEntries(names.map((name) => [name, vcf.held(name).password])));
 }
 
-scenario("raw: neither once_only nor time_static rotates again, and an edit or a second resource fails", async (ws) => {
+control("neither once_only nor time_static rotates again, and an edit or a second resource fails", async (ws) => {
   const vcf = new Vcf(ws, OLD).seed("a", { resource_name: "a", user_name: "admin" }, "b", "c");
   const raw = (user: string, ...others: string[]) =>
     vcf.synth((stack) => {

@@ -9,8 +9,17 @@ import { differences, programsOf, recordFile, storedFormat, synthesize } from ".
 const SAME_PLAN = [
   // The same id, read through the content.
   /^aws_secretsmanager_secret_version\.\S+ secret_id was "\$\{(\S+)\}" and is "\$\{element\(\[\1\], /,
-  // It is ignored on a resource that exists.
-  /^time_sleep\.\S+_Grace_\w+: create_duration was "(\d+s)" and is .* \? \\"0s\\" : \\"\1\\"\)\}"$/,
+  /^local\.\S+_SecretArn_\w+: value was .*_KnownPassword_Version_/,
+  // Ignored on a resource that exists: the wait, and the name of a login.
+  /^time_sleep\.\S+_Grace_\w+: create_duration was "(\S+s)" and is .* \? \\"0s\\" : \\"\1\\"\)\}"$/,
+  /^postgresql_role\.App_Login_\w+: name was "site_\$\{var\.number\}_/,
+  // Read by conditions alone.
+  /^local\.\S+_Rules_\w+: /,
+  /^data\.vcf_credentials\.\S+_ReadBack_Lookup_\w+ is new/,
+  // The same endpoint, with more to fall back on.
+  /^output\.(admin|kafka|mongodb)-out: value was .*Cluster/,
+  // The same key, through a local.
+  /^intersight_storage_drive_security_policy\.fixed_\w+: key_setting was /,
   // A template that is a variable, and whose value has no placeholder.
   /^kubernetes_secret_v1\.\S+ data was (.*"HOST":")\$\{var\.host\}"(.*) and is \1.* : var\.host\)\}"\2$/,
 ];

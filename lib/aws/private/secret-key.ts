@@ -11,8 +11,8 @@ import { DatabaseKind, modifyCommand } from "./database-kinds";
 import type { MasterSource, OwnDatabase } from "./master-source";
 import type { MasterSwitch } from "./master-switch";
 import { amend } from "../../core/private/amend";
-import { RawBlock } from "../../core/private/elements";
-import { hcl, text } from "../../core/private/hcl";
+import { hcl } from "../../core/private/hcl";
+import { warnAtPlan } from "../../core/private/input-condition";
 import { beforeSynth } from "../../core/private/synth";
 
 /** The AWS CLI command that makes AWS manage the password, with the database's key if it names one. */
@@ -57,9 +57,7 @@ export function guardSecretKey(
       manageCommand(kind, identifier, configured);
     const switchedNow = hcl`(${gate.resource.getStringAttribute("input")} == plantimestamp())`;
     amend(checked, { precondition: { condition: hcl`(${condition} || ${switchedNow})`, message } });
-    new RawBlock(scope, "KeyCheck", {
-      check: { [`${checked.friendlyUniqueId}_key`]: { assert: [{ condition, error_message: text(message) }] } },
-    });
+    warnAtPlan(scope, "KeyCheck", { condition, message });
   });
 }
 

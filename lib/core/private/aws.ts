@@ -16,6 +16,9 @@ type PolicyModule = typeof import("@cdktf/provider-aws/lib/iam-role-policy");
 /** A secret's value: kept in state, or write-only and sent whenever its revision changes. */
 export type SecretContent = { secretString: string } | { secretStringWo: string; secretStringWoVersion: number };
 
+/** Where a secret names its KMS key, and the key that it has otherwise. */
+export const SECRET_KEY = { argument: "kms_key_id", default: "alias/aws/secretsmanager" };
+
 export interface StoredSecret {
   readonly secret: TerraformResource;
   readonly version: TerraformResource;
@@ -53,10 +56,9 @@ export function storeSecret(
     // A secret that is adopted has a name already, and a new prefix would replace it.
     amend(secret, { ignoreChanges: ["name_prefix"] });
   }
-  const key = { argument: "kms_key_id", default: "alias/aws/secretsmanager" };
   beforeSynth(secret, () => {
     // The provider cannot take a key off a secret, and would try again in every apply.
-    amend(secret, { ignoreChanges: bodyOf(secret)[key.argument] === undefined ? [key.argument] : [] });
+    amend(secret, { ignoreChanges: bodyOf(secret)[SECRET_KEY.argument] === undefined ? [SECRET_KEY.argument] : [] });
   });
 
   const version = new SecretsmanagerSecretVersion(scope, versionId, {
@@ -69,7 +71,7 @@ export function storeSecret(
   const { arn } = secret;
   const grantRead = (role: IRole): TerraformResource => {
     const policy = grant(scope, role, readSecretStatements(arn, options.kmsKey?.arn), options.provider);
-    return requireGrantedKey(policy, secret, key);
+    return requireGrantedKey(policy, secret, SECRET_KEY);
   };
   return { secret, version, arn, grantRead };
 }

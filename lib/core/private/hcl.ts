@@ -8,8 +8,15 @@ import { IResolvable, IResolveContext, Token, Tokenization } from "cdktf";
 import { IConstruct } from "constructs";
 import { quote, templateToExpression } from "./literal";
 
-/** How cdktf encodes a string token and a number token inside a string. */
-const TOKEN = /(\$\{TfToken\[[^\]]+\]\}|-\d\.\d{10,16}e\+298)/;
+/** How cdktf encodes a string token, and a number token inside a string. */
+const STRING_TOKEN = String.raw`\$\{TfToken\[[^\]]+\]\}`;
+const NUMBER_TOKEN = String.raw`-\d\.\d{10,16}e\+298`;
+const TOKEN = new RegExp(`(${STRING_TOKEN}|${NUMBER_TOKEN})`);
+const WHOLE_TOKEN = new RegExp(`^${STRING_TOKEN}$`);
+const ANY_STRING_TOKEN = new RegExp(STRING_TOKEN, "g");
+
+/** cdktf takes such a neighbour for a part of the number, and then emits the token's encoding as text. */
+const MISREAD_NUMBER = new RegExp(`[-+|.\\deE]${NUMBER_TOKEN}|${NUMBER_TOKEN}[-+|.\\deE]`);
 
 class Code {
   constructor(readonly source: string) {}
@@ -65,10 +72,14 @@ export function isToken(value: unknown): boolean {
   return typeof value === "string" ? TOKEN.test(value) : Token.isUnresolved(value);
 }
 
-/** Whether a string is one token, with no text around it. */
+/** Whether a string is one string token, with no text around it. */
 export function isWholeToken(value: string): boolean {
-  const parts = value.split(TOKEN);
-  return parts.length === 3 && parts[0] === "" && parts[2] === "";
+  return WHOLE_TOKEN.test(value);
+}
+
+/** Text with each string token replaced. */
+export function withoutStringTokens(value: string, placeholder: string): string {
+  return value.replace(ANY_STRING_TOKEN, placeholder);
 }
 
 /** Text with each token replaced, for checks and ids that need the literal part alone. */
@@ -82,9 +93,10 @@ export function withoutTokens(value: string, placeholder: string): string {
 /** Makes a user's value safe as a resource argument: text stays text at any depth, keys included. */
 export function text<T>(value: T): T {
   if (typeof value === "string") {
-    const literal = withoutTokens(value, "");
+    const literal = withoutStringTokens(value, "");
     // Next to a token, cdktf misreads a brace or a `$`, and after a lone CR Terraform takes the rest for text.
-    return (literal === value ? /[$%]\{/ : /[$%{}\r]/).test(literal) ? (hcl`${value}` as T) : value;
+    const isUnsafe = (literal === value ? /[$%]\{/ : /[$%{}\r]/).test(literal) || MISREAD_NUMBER.test(value);
+    return isUnsafe ? (hcl`${value}` as T) : value;
   }
   if (typeof value !== "object" || value === null || isToken(value)) {
     return value;

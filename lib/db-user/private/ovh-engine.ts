@@ -91,6 +91,9 @@ export class OvhEngine implements IDbEngine {
       username: this.isMongoDbUser ? hcl`trimsuffix(${login}, "@admin")` : login,
       password: SecretValue.fromToken(resource.getStringAttribute("password")),
       triggers: rotation.overlaps ? undefined : { password_reset: reset },
+      target: rotation.overlaps
+        ? undefined
+        : `the user ${name ?? "prometheus"} of the OVH cluster ${this.options.clusterId}`,
       namedPerGeneration: rotation.overlaps,
       engineName: kind.engineName ?? kind.engine,
       defaultScheme: scheme,

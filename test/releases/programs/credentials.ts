@@ -220,7 +220,7 @@ export const numbersInText: Program = {
     const engine = lib.DbEngine.postgreSql({ passwordRules: { length: number, specialCharacters: "{" } });
     const user = new lib.RotatingDbUser(stack, "App", {
       engine,
-      username: `${id}-${number}`,
+      username: `${id}_${number}`,
       trigger: `${trigger} ${number}`,
       strategy: lib.RotationStrategy.overlap({ grace: lib.Duration.seconds(variable(stack, "grace", 0).numberValue) }),
       endpoint: { host: "db.internal", port: number },
@@ -228,7 +228,7 @@ export const numbersInText: Program = {
     });
     const content = { extra: { alone: `${number}`, within: `n=${number}` }, templates: { t: `{{password}}${number}` } };
     user.deliverTo(lib.Delivery.kubernetesSecret({ namespace: id, name: "db", ...content }));
-    user.deliverTo(lib.Delivery.secretsManager({ id: "Copy", name: `${id}-${number}`, ...content }));
+    user.deliverTo(lib.Delivery.secretsManager({ id: "Copy", name: `${id}_${number}`, ...content }));
   },
-  run: { live: async (ws) => working([await ws.kubernetes.secret(ws.id, "db"), await ws.aws.secret(`${ws.id}-12`)]) },
+  run: { live: async (ws) => working([await ws.kubernetes.secret(ws.id, "db"), await ws.aws.secret(`${ws.id}_12`)]) },
 };

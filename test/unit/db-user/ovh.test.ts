@@ -60,3 +60,15 @@ test("an imported user, whose password is ignored at plan, has no finding", () =
   new RotatingDbUser(stack, "App", props).deliverTo(Delivery.kubernetesSecret({ name: "db" }));
   expect(CredentialAssertions.findings(stack)).toEqual([]);
 });
+
+test("two users of one name are refused on one cluster, and not on two", () => {
+  const users = (...clusters: string[]) =>
+    synth((stack) =>
+      clusters.map(
+        (clusterId, i) =>
+          new RotatingDbUser(stack, `U${i}`, { engine: DbEngine.ovhMySql({ clusterId }), username: "app" }),
+      ),
+    );
+  expect(() => users("c", "c")).toThrow("stack/U0 already writes the user app of the OVH cluster c");
+  expect(users("c", "d").built).toHaveLength(2);
+});

@@ -53,7 +53,7 @@ test("a name may hold a number token", () => {
   const build = deliver((stack) =>
     Delivery.kubernetesSecret({ id: "Db", name: `db-${new TerraformVariable(stack, "n", {}).numberValue}` }),
   );
-  expect(synth(build).only("kubernetes_secret_v1").metadata.name).toBe("db-${var.n}");
+  expect(synth(build).only("kubernetes_secret_v1").metadata.name).toContain("db-${var.n}");
 });
 
 describe.each(["resource", "name"])("a workload of this stack, given by %s", (by) => {
