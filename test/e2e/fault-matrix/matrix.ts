@@ -44,11 +44,11 @@ export interface Group {
   serialWrites?: boolean;
   /** The same for the -target cases. */
   serialTargets?: boolean;
-  providers?(stack: TerraformStack): void;
   /** Where the failed writes and the other faults run. */
   coverage?: Coverage;
   /** By subject, where its -target cases run. They are slow, so the others run only in the full grid. */
   targetCoverage?: Record<string, Coverage>;
+  providers?(stack: TerraformStack): void;
 }
 
 interface Lane extends Copy {

@@ -10,7 +10,6 @@ export interface Site {
 }
 
 export interface Program {
-  build(lib: Library, stack: TerraformStack, site: Site): void;
   /** How the upgrade scenario runs it. Without this, the program is only recorded. */
   run?: {
     coverage?: Coverage;
@@ -19,6 +18,7 @@ export interface Program {
     /** Requires that each consumer holds the live credential, and returns the credentials. */
     live(ws: Workspace): Promise<string[]> | string[];
   };
+  build(lib: Library, stack: TerraformStack, site: Site): void;
 }
 
 export const KEY = { arn: "arn:aws:kms:us-east-1:123456789012:key/11111111-2222-3333-4444-555555555555" };
