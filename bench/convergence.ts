@@ -6,8 +6,8 @@ import { StaticResource } from "@cdktf/provider-time/lib/static-resource";
 import { TerraformStack } from "cdktf";
 import { printTable } from "./measure";
 import * as lib from "../lib";
-import { RawResource } from "../lib/core/private/elements";
-import { managedObject } from "../lib/intersight/private/objects";
+import { VerbatimResource } from "../test/verbatim";
+import { managedObject } from "../lib/providers/intersight/private/objects";
 import { Workspace } from "../test/lab";
 
 /** Builds the stack before or after the report's change. */
@@ -39,7 +39,7 @@ const REPORTS: Report[] = [
     prepare: (stack) => new lib.OvhProvider(stack, "ovh", { version: "0.37.0" }),
     raw(stack, ws, changed) {
       const body = { service_name: "p", cluster_id: "c", name: "app", password_reset: `${changed}` };
-      const password = new RawResource(
+      const password = new VerbatimResource(
         stack,
         "app",
         "ovh_cloud_project_database_mongodb_user",
@@ -80,7 +80,7 @@ const REPORTS: Report[] = [
     prepare: (stack) => new lib.IbmProvider(stack, "ibm"),
     raw(stack, _, changed) {
       const source = { instance: { crn: COS }, parameters: changed ? { HMAC: "false" } : undefined };
-      new RawResource(stack, "cos", "ibm_sm_service_credentials_secret", {
+      new VerbatimResource(stack, "cos", "ibm_sm_service_credentials_secret", {
         instance_id: "sm",
         name: "cos",
         source_service: source,
@@ -110,7 +110,7 @@ const REPORTS: Report[] = [
         resource_name: "vc",
         credentials: [{ credential_type: "SSH", user_name: "root" }],
       };
-      new RawResource(stack, "vc", "vcf_credentials_rotate", body).lifecycle = {
+      new VerbatimResource(stack, "vc", "vcf_credentials_rotate", body).lifecycle = {
         replaceTriggeredBy: ["time_static.clock"],
       };
     },
@@ -131,7 +131,7 @@ const REPORTS: Report[] = [
         is_new_key_set: null,
       });
       const setting = managedObject({ key_type: "Manual", manual_key: key, remote_key: null });
-      new RawResource(stack, "drives", "intersight_storage_drive_security_policy", {
+      new VerbatimResource(stack, "drives", "intersight_storage_drive_security_policy", {
         name: "drives",
         key_setting: setting,
       });

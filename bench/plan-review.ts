@@ -4,7 +4,7 @@ import { createHash } from "crypto";
 import * as fs from "fs";
 import * as os from "os";
 import * as path from "path";
-import { Json } from "../lib/catalog";
+import { Json } from "../lib/terraform/private/paths";
 import { PlanBuilder, reading } from "../test/unit/plan/plan-builder";
 
 export interface PlanReviewResult {
@@ -104,7 +104,7 @@ export function benchPlanReview(resources = 10_000): PlanReviewResult {
     fs.writeFileSync(plan, generatePlan(resources));
     fs.writeFileSync(probe, 'process.on("exit", () => console.error(process.resourceUsage().maxRSS));');
 
-    const args = ["--require", probe, path.join(__dirname, "../dist/plan/bin.js"), plan];
+    const args = ["--require", probe, path.join(__dirname, "../dist/cli/bin.js"), plan];
     const start = performance.now();
     const { status, stdout, stderr } = spawnSync(process.execPath, args, { encoding: "utf8", maxBuffer: 2 ** 30 });
     const seconds = (performance.now() - start) / 1000;

@@ -5,8 +5,8 @@ import { Block, Configuration } from "./private/configuration";
 import { describe, judge } from "./private/judge";
 import { differences, resourceOf, storedFormat } from "./private/stored-format";
 import { closure, driversOf } from "./private/wiring";
-import { address } from "../core/private/amend";
-import { inputError, requireSameStack } from "../core/private/input";
+import { Props } from "../props";
+import { Resources } from "../terraform";
 
 /** A resource as Terraform's state depends on it. */
 export interface StoredResource {
@@ -27,7 +27,7 @@ export class CredentialAssertions {
     const around = scope.node.scopes.filter(TerraformStack.isStack).slice(-1);
     const stacks = new Set([...around, ...scope.node.findAll().filter(TerraformStack.isStack)]);
     if (stacks.size === 0) {
-      throw inputError(scope, "scope", "has no stack to check", "create the stacks first");
+      throw Props.error(scope, "scope", "has no stack to check", "create the stacks first");
     }
     prepare(scope);
     return [...stacks].flatMap((stack) => judge(emitted(stack), new Set([scope])).map(({ finding }) => finding));
@@ -46,11 +46,11 @@ export class CredentialAssertions {
    * @param schedule A `RotationSchedule`, or a raw `time_rotating`.
    */
   public static rotatesWith(resource: IConstruct, schedule: IConstruct): void {
-    requireSameStack(resource, "schedule", schedule);
+    Props.requireSameStack(resource, "schedule", schedule);
     const config = emitted(TerraformStack.of(resource));
     const [start, clock] = [blockOf(config, "resource", resource), blockOf(config, "schedule", schedule)];
     if (clock.facts.role !== "clock") {
-      throw inputError(schedule, "schedule", "is not a schedule", "pass a RotationSchedule or a time_rotating");
+      throw Props.error(schedule, "schedule", "is not a schedule", "pass a RotationSchedule or a time_rotating");
     }
     const drivers = closure([start], (block) => driversOf(config, block));
     if (!drivers.has(clock)) {
@@ -84,7 +84,7 @@ export class CredentialAssertions {
    */
   public static keepsCredentials(before: StoredResource[], after: IConstruct): void {
     if (!Array.isArray(before) || !before.some(({ credential }) => credential)) {
-      throw inputError(after, "before", "lists no credential", "pass the storedFormat() of a scope that has one");
+      throw Props.error(after, "before", "lists no credential", "pass the storedFormat() of a scope that has one");
     }
     prepare(after);
     const lines = differences(before, emitted(TerraformStack.of(after)));
@@ -108,9 +108,9 @@ function emitted(stack: TerraformStack): Configuration {
 
 function blockOf(config: Configuration, prop: string, construct: IConstruct): Block {
   const resource = resourceOf(construct);
-  const block = resource && config.blocks.get(address(resource));
+  const block = resource && config.blocks.get(Resources.address(resource));
   if (!block) {
-    throw inputError(construct, prop, "is not a resource and exposes none", "pass one of the resources within it");
+    throw Props.error(construct, prop, "is not a resource and exposes none", "pass one of the resources within it");
   }
   return block;
 }

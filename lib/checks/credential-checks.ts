@@ -1,12 +1,12 @@
 import { Annotations, Aspects, IAspect, TerraformStack } from "cdktf";
 import { Construct, IConstruct } from "constructs";
 import { Finding, FindingLevel } from "./finding";
-import { Json } from "../catalog";
 import { Configuration } from "./private/configuration";
 import { describe, judge, WAIVER } from "./private/judge";
 import { RULES } from "./private/rules";
-import { aspectsOn, onEverySynthesis } from "./private/synthesis";
-import { oneOf, requireText } from "../core/private/input";
+import { Props } from "../props";
+import { aspectsOn, editRendering, onEverySynthesis } from "../terraform/private/framework";
+import { Json } from "../terraform/private/paths";
 
 /** The props of `CredentialChecks`. */
 export interface CredentialChecksProps {
@@ -40,8 +40,8 @@ export class CredentialChecks implements IAspect {
    */
   public static waive(scope: IConstruct, rule: string, reason: string): void {
     const ids = RULES.map(({ id }) => id);
-    const waiver = { rule: oneOf(scope, "rule", rule, ids), reason };
-    requireText(scope, "reason", reason, "a sentence on why the finding does no harm here");
+    const waiver = { rule: Props.oneOf(scope, "rule", rule, ids), reason };
+    Props.requireText(scope, "reason", reason, "a sentence on why the finding does no harm here");
     scope.node.addMetadata(WAIVER, waiver);
   }
 
@@ -87,14 +87,11 @@ export class CredentialChecks implements IAspect {
     if (stack && !this.pending.has(stack)) {
       this.pending.add(stack);
       // Later aspects may still change the stack, and `Testing.synth` runs nothing else before it renders the JSON.
-      const render = stack.toTerraform.bind(stack);
-      stack.toTerraform = (): Json => {
-        const json = render();
+      editRendering(stack, (json) => {
         if (this.pending.delete(stack)) {
           this.check(stack, json);
         }
-        return json;
-      };
+      });
     }
   }
 

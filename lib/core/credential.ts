@@ -1,13 +1,15 @@
 import { ITerraformDependable, TerraformResource } from "cdktf";
 import { Construct, IConstruct } from "constructs";
-import { AfterApply } from "./after-apply";
-import { address, amend } from "./private/amend";
+import { Adopt, Adoption } from "./adoption";
 import { claim } from "./private/claims";
-import { checkedOnUse, hcl } from "./private/hcl";
-import { inputError, requireSameStack, requireSingleResource, requireWrittenOut, shown } from "./private/input";
-import { requireSecret } from "./private/secrets";
-import { Rotation, TrackOptions } from "./rotation";
-import { SecretValue } from "./secret-value";
+import { secretFrom, template } from "./private/content";
+import { afterParts } from "./private/parts";
+import { Rotation } from "./rotation";
+import { TrackOptions } from "./rotation-options";
+import { AfterApply } from "../guards";
+import { Props, SecretValue } from "../props";
+import { Hcl, Resources } from "../terraform";
+import { checkedOnUse } from "../terraform/private/expression";
 
 /** A credential that can go to any delivery. Every construct that yields one implements this. */
 export interface ICredential extends IConstruct, ITerraformDependable {
@@ -31,7 +33,7 @@ export interface ICredential extends IConstruct, ITerraformDependable {
   deliverTo(delivery: IDelivery): TerraformResource;
 }
 
-/** A place for a copy of a credential. `Delivery` makes the built-in ones. */
+/** A place for a copy of a credential. `Delivery` makes the built-in ones; extend `DeliveryBase` for another. */
 export interface IDelivery {
   /** The construct id of the delivery within its credential. It is part of resource addresses: keep it stable. */
   readonly id: string;
@@ -74,6 +76,33 @@ export interface CredentialProps extends TrackOptions {
    * @default - none
    */
   readonly attributes?: Record<string, string>;
+
+  /**
+   * Further secret fields, as templates of the others: `{ dsn: "{{username}}:{{password|url}}" }`.
+   *
+   * The syntax is that of a delivery's `templates`. For any other computation, pass `secret.derive(...)` in `secrets`.
+   *
+   * @default - none
+   */
+  readonly derived?: Record<string, string>;
+
+  /**
+   * The other resources that the credential is made of, such as a key's certificate.
+   *
+   * Consumers wait for all of them. `version` then changes when any of them is replaced, or when any of `secrets` and
+   * `attributes` changes, and once when you add this prop. With overlap, each old part stays for the grace period.
+   *
+   * @default - the credential is `resource` alone
+   */
+  readonly parts?: TerraformResource[];
+
+  /**
+   * A live resource for `resource` to take over. It keeps its secret unless one of its arguments changes; for the
+   * argument that takes the rotation's `version`, use `Rotation.keepUntilNextRotation`.
+   *
+   * @default - `resource` is created, or is already at its address
+   */
+  readonly adopt?: Adoption;
 
   /**
    * The rotation that drives the resource.
@@ -123,10 +152,10 @@ export abstract class CredentialBase extends Construct implements ICredential {
   public field(name: string): SecretValue {
     const fields = { ...this.document, ...this.fields };
     if (!Object.hasOwn(fields, name)) {
-      throw inputError(
+      throw Props.error(
         this,
         "field",
-        `there is no field ${shown(name)}`,
+        `there is no field ${Props.shown(name)}`,
         `use one of ${Object.keys(fields).join(", ")}`,
       );
     }
@@ -139,10 +168,10 @@ export abstract class CredentialBase extends Construct implements ICredential {
    * @returns the resource that holds the copy
    */
   public deliverTo(delivery: IDelivery): TerraformResource {
-    requireWrittenOut(this, { "deliverTo: id": delivery.id });
+    Props.requireWrittenOut(this, { "deliverTo: id": delivery.id });
     if (this.node.tryFindChild(delivery.id.replace(/\//g, "--"))) {
       const fix = "remove one, or give each its own id if their targets differ";
-      throw inputError(this, "deliverTo", `two deliveries have the id ${shown(delivery.id)}`, fix);
+      throw Props.error(this, "deliverTo", `two deliveries have the id ${Props.shown(delivery.id)}`, fix);
     }
     const scope = new Construct(this, delivery.id);
     const { resource, target, followedBy = [] } = delivery.bind(scope, this);
@@ -155,47 +184,62 @@ export abstract class CredentialBase extends Construct implements ICredential {
 
   /** Wires the resource and its fields. Call it once, in the constructor. */
   protected issue(props: CredentialProps): AfterApply {
-    const { resource, rotation } = props;
-    requireSingleResource(this, "resource", resource);
-    requireSameStack(this, "rotation", rotation);
-    requireSameStack(this, "readyAfter", ...(props.readyAfter ?? []));
-    requireWrittenOut(this, { secrets: props.secrets, attributes: props.attributes });
-    const applied = rotation ? rotation.track(resource, props) : new AfterApply(this, "Applied", props);
-    amend(applied.resource, { dependsOn: props.readyAfter });
+    const { resource, rotation, parts = [], derived = {} } = props;
+    Props.requireSingleResource(this, "resource", resource);
+    Props.requireSameStack(this, "rotation", rotation);
+    Props.requireSameStack(this, "readyAfter", ...(props.readyAfter ?? []));
+    Props.requireWrittenOut(this, { secrets: props.secrets, attributes: props.attributes, derived, parts });
+    Object.entries(props.secrets).forEach(([name, secret]) => Props.requireSecret(this, `secrets.${name}`, secret));
+    Adopt.resource(this, resource, props.adopt);
+    const written = rotation
+      ? rotation.track(resource, { ...props, adopted: props.adopted ?? props.adopt !== undefined })
+      : new AfterApply(this, "Applied", props);
+    const applied = parts.length > 0 ? afterParts(this, written, props) : written;
+    Resources.amend(applied.resource, { dependsOn: props.readyAfter });
 
     const fields: Record<string, SecretValue> = {};
     this.issued = { props, applied, fields };
     for (const [name, value] of Object.entries(props.attributes ?? {})) {
-      fields[name] = SecretValue.fromToken(hcl`${value}`);
+      fields[name] = SecretValue.fromToken(Hcl.of`${value}`);
     }
     for (const [name, secret] of Object.entries(props.secrets)) {
-      requireSecret(this, `secrets.${name}`, secret);
       fields[name] = this.live(secret);
       if (secret.ephemeralVersion === undefined) {
-        const remedy = rotation?.command ?? `terraform apply -replace=${address(resource)}`;
-        amend(applied.resource, {
+        const remedy = rotation?.command ?? `terraform apply -replace=${Resources.address(resource)}`;
+        Resources.amend(applied.resource, {
           postcondition: {
             // Through self.id, so that a stale empty value does not stop the plan that would renew it.
-            condition: hcl`try(length(element([${secret.unsafeUnwrap()}], length(self.id))) > 0, false)`,
+            condition: Hcl.of`try(length(element([${secret.unsafeUnwrap()}], length(self.id))) > 0, false)`,
             message: `${this.node.path}: the provider returned no ${name}, so nothing was delivered. Run: ${remedy}`,
           },
         });
       }
     }
+    for (const [name, source] of Object.entries(derived)) {
+      this.addField(name, secretFrom(template(this, `derived.${name}`, this, source)));
+    }
     return applied;
+  }
+
+  /** Adds a field that is computed from the other fields. Call it in the constructor, after `issue`. */
+  protected addField(name: string, secret: SecretValue): void {
+    if (Object.hasOwn(this.state.fields, name)) {
+      throw Props.error(this, `derived.${name}`, "is the name of another field", "choose another name");
+    }
+    this.state.fields[name] = secret;
   }
 
   /** A secret of the resource as consumers may use it: read after the resource was applied, and only in this stack. */
   protected live(secret: SecretValue): SecretValue {
     const home = this.resource.cdktfStack;
-    return this.state.applied.readSecret(secret)._map((value) =>
-      checkedOnUse(value, (user) => {
-        if (!user.node.scopes.includes(home)) {
-          const problem = `is used in ${user.node.path}, which would export the secret through remote state`;
-          throw inputError(this, "field", problem, "deliver it to a secret store, and read that in the other stack");
-        }
-      }),
-    );
+    const check = (user: IConstruct): void => {
+      if (!user.node.scopes.includes(home)) {
+        const problem = `is used in ${user.node.path}, which would export the secret through remote state`;
+        const fix = "deliver it to a secret store, and read that in the other stack with StoredCredential";
+        throw Props.error(this, "field", problem, fix);
+      }
+    };
+    return this.state.applied.readSecret(secret).derive({ from: (value) => checkedOnUse(value, check) });
   }
 
   private get state(): NonNullable<CredentialBase["issued"]> {

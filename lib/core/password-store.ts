@@ -1,6 +1,10 @@
+import { TerraformResource } from "cdktf";
 import { Construct } from "constructs";
+import { claim } from "./private/claims";
 import { Rotation } from "./rotation";
-import { SecretValue } from "./secret-value";
+import { AfterApply } from "../guards";
+import { Props, SecretValue } from "../props";
+import { Hcl, RunMarker } from "../terraform";
 
 /** What a password store is given. */
 export interface PasswordStoreBindOptions {
@@ -14,8 +18,94 @@ export interface PasswordStoreBindOptions {
   readonly candidate: string;
 }
 
-/** Holds a password in place of Terraform's state. `PasswordStore` makes the built-in one. */
+/** Holds a password in place of Terraform's state. `PasswordStore` makes the built-in one; extend `PasswordStoreBase` for another. */
 export interface IPasswordStore {
   /** Creates the store's resources in `scope`, and returns the saved password, read back as an ephemeral secret. */
   bind(scope: Construct, options: PasswordStoreBindOptions): SecretValue;
+}
+
+/** What a store has to save. */
+export interface PasswordEntry {
+  /** The rotation that the password belongs to. */
+  readonly rotation: Rotation;
+
+  /** A JSON object with `username` and `password`. It is ephemeral: give it to one write-only argument. */
+  readonly content: string;
+
+  /** The number for that argument's version. It changes with each rotation. */
+  readonly revision: number;
+}
+
+/** What a store created. */
+export interface SavedPassword {
+  /** The resource that holds the content. */
+  readonly resource: TerraformResource;
+
+  /**
+   * For a store in which each save creates a new resource: that resource's id for the saved version.
+   *
+   * @default - `resource` is updated, and a check is added that notices a failed update
+   */
+  readonly version?: string;
+
+  /**
+   * Names the place, such as `the Secrets Manager secret shop/db`. Two writers of one place are refused.
+   *
+   * @default - the place cannot be shared
+   */
+  readonly target?: string;
+}
+
+/**
+ * The base of a password store. A subclass saves a text through a write-only argument, and reads it back.
+ *
+ * A generated password differs in every run. So it goes to the store alone, and all others get what the store saved.
+ */
+export abstract class PasswordStoreBase implements IPasswordStore {
+  private boundTo?: Construct;
+
+  /** Called by the credential. */
+  public bind(scope: Construct, options: PasswordStoreBindOptions): SecretValue {
+    if (this.boundTo) {
+      const problem = `this store already belongs to ${this.boundTo.node.path}`;
+      throw Props.error(scope, "passwordStore", problem, "create a store for each credential");
+    }
+    this.boundTo = scope;
+    const { rotation, username, candidate } = options;
+    const content = Hcl.of`jsonencode(${{ username, password: candidate }})`;
+    const saved = this.save(scope, { rotation, content, revision: Hcl.revision(rotation.version) });
+    if (saved.target !== undefined) {
+      claim(scope, "name", saved.resource, saved.target);
+    }
+    const version = saved.version ?? confirmedUpdate(scope, saved.resource, rotation);
+    return SecretValue.fromEphemeral(Hcl.of`jsondecode(${this.read(scope, version)}).password`, version);
+  }
+
+  /** Creates the resources that save the entry, in `scope`. */
+  protected abstract save(scope: Construct, entry: PasswordEntry): SavedPassword;
+
+  /**
+   * Creates the `EphemeralResource` that reads the saved content, and returns that content.
+   *
+   * @param version Unknown at plan whenever a new password will be saved. An argument of the ephemeral resource must
+   * depend on it, or Terraform reads the old password. `Hcl.after(name, version)` does that.
+   */
+  protected abstract read(scope: Construct, version: string): string;
+}
+
+/** The version of a store that is updated. After a failed update it would hand out the old password as the new one. */
+function confirmedUpdate(scope: Construct, resource: TerraformResource, rotation: Rotation): string {
+  const created = new RunMarker(scope, "Born", { resource: resource.getStringAttribute("id") });
+  const applied = new AfterApply(scope, rotation.idFor("Applied"), {
+    resource,
+    triggers: { rotation: rotation.version },
+  });
+  applied.confirmWrite({
+    startedAt: rotation.startedAt,
+    createdAt: created.recorded,
+    message:
+      `The last write to ${resource.node.path} failed or did not finish, so the store may still hold the old ` +
+      `password. Run: ${rotation.command}`,
+  });
+  return applied.version;
 }

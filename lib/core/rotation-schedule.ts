@@ -1,15 +1,11 @@
 import { TerraformResource } from "cdktf";
 import { Construct } from "constructs";
-import { Duration } from "./duration";
-import { amend } from "./private/amend";
-import { requireDuration } from "./private/durations";
-import { text } from "./private/hcl";
-import { requireSingleResource } from "./private/input";
-import { binding, useProvider } from "./private/providers";
-import { spreadOf } from "./private/spread";
-import { Marker } from "./private/stamp";
-import { beforeSynth, peek } from "./private/synth";
-import { ReplaceOnChange } from "./replace-on-change";
+import { ReplaceOnChange } from "../guards";
+import { spreadOf } from "../guards/private/spread";
+import { Duration, Props } from "../props";
+import { Hcl, Marker, Resources, Synthesis } from "../terraform";
+import { binding, useProvider } from "../terraform/bindings";
+import { describeMarker } from "../terraform/private/description";
 
 type ClockModule = typeof import("@cdktf/provider-time/lib/rotating");
 
@@ -59,11 +55,12 @@ export class RotationSchedule extends Construct {
     useProvider(this, "time");
 
     const manual = props.trigger ?? "";
-    const clock = new Rotating(this, "Clock", { ...this.period(props.every), triggers: { manual: text(manual) } });
+    const clock = new Rotating(this, "Clock", { ...this.period(props.every), triggers: { manual: Hcl.text(manual) } });
     // An expired clock is planned as a create, which replace_triggered_by ignores, and its timestamps count whole
     // seconds. The epoch turns both expiry and the trigger into a value that is new each time.
-    const epoch = new Marker(this, "Epoch", { period: clock.rfc3339, manual });
-    beforeSynth(this, () => this.createFirst(epoch));
+    const epoch = new Marker(this, "Epoch", { triggers: { period: clock.rfc3339, manual } });
+    describeMarker(epoch, { role: "schedule", causes: { manual: "trigger changed" } });
+    Synthesis.whenComplete(this, { run: () => this.createFirst(epoch) });
 
     this.resource = clock;
     this.version = epoch.id;
@@ -73,10 +70,14 @@ export class RotationSchedule extends Construct {
 
   /** Replaces a resource on each rotation. The first apply keeps a resource that is already live. */
   public replaceOnRotation(resource: TerraformResource): void {
-    requireSingleResource(this, "resource", resource);
+    Props.requireSingleResource(this, "resource", resource);
     const id = `Replace-${resource.terraformResourceType}-${resource.friendlyUniqueId}`;
     if (!this.node.tryFindChild(id)) {
-      new ReplaceOnChange(this, id, { resource, triggers: { schedule: this.version } });
+      new ReplaceOnChange(this, id, {
+        resource,
+        triggers: { schedule: this.version },
+        causes: { schedule: "schedule added, swapped or removed" },
+      });
     }
   }
 
@@ -86,15 +87,19 @@ export class RotationSchedule extends Construct {
    */
   private createFirst(epoch: TerraformResource): void {
     // Spares most stacks the cost of their dependency graph.
-    const standsAlone = !/\$\{|depends_on/.test(JSON.stringify(peek(this, this.resource.toTerraform())));
-    amend(epoch, { createBeforeDestroy: standsAlone || spreadOf(epoch, [this]).length === 0 });
+    const standsAlone = !/\$\{|depends_on/.test(JSON.stringify(Synthesis.peek(this, this.resource.toTerraform())));
+    Resources.amend(epoch, { createBeforeDestroy: standsAlone || spreadOf(epoch, [this]).length === 0 });
   }
 
   private period(every?: Duration): Record<string, number> {
     if (every === undefined) {
       return NEVER;
     }
-    requireDuration(this, "every", every, { min: Duration.minutes(1), max: Duration.days(36500), step: "minutes" });
+    Props.requireDuration(this, "every", every, {
+      min: Duration.minutes(1),
+      max: Duration.days(36500),
+      step: "minutes",
+    });
     return !every.isUnresolved && Number.isInteger(every.toDays())
       ? { rotationDays: every.toDays() }
       : { rotationMinutes: every.toMinutes() };

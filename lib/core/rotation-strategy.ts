@@ -1,4 +1,7 @@
-import { Duration } from "./duration";
+import { InPlace } from "./strategies/in-place";
+import { Overlap } from "./strategies/overlap";
+import { StrategyContext, StrategyWiring } from "./strategies/wiring";
+import { Duration, Props } from "../props";
 
 /** The options of `RotationStrategy.overlap`. */
 export interface OverlapOptions {
@@ -24,12 +27,20 @@ export interface OverlapOptions {
 export class RotationStrategy {
   /** The old credential stops working when the new one is issued, a moment before consumers have it. */
   public static inPlace(): RotationStrategy {
-    return new RotationStrategy();
+    return new RotationStrategy((context) => new InPlace(context), false);
   }
 
   /** Creates the new credential, writes every delivery, waits out a grace period, then removes the old one. */
   public static overlap(options: OverlapOptions): RotationStrategy {
-    return new RotationStrategy(options, options === undefined);
+    // JavaScript can leave the options out, and such programs have credentials that rotate in place.
+    if (options === undefined) {
+      return new RotationStrategy((context) => {
+        const fix = "give it a grace period, as in overlap({ grace: Duration.minutes(5) }), which rotates once";
+        Props.warn(context.owner, "strategy", "overlap() has no options, so the credential rotates in place", fix);
+        return new InPlace(context);
+      }, false);
+    }
+    return new RotationStrategy((context) => new Overlap(context, options), true, options?.grace);
   }
 
   /** Whether old and new are both valid for a while. */
@@ -38,20 +49,16 @@ export class RotationStrategy {
   /** For how long. Undefined when rotating in place. */
   public readonly grace?: Duration;
 
-  /** @internal */
-  public readonly _options?: OverlapOptions;
-
   /**
-   * Whether JavaScript called `overlap()` with no options, which rotates in place.
+   * Makes the object that does the wiring for one credential. Many credentials may share a strategy.
    *
    * @internal
    */
-  public readonly _lacksOptions: boolean;
+  public readonly _wiring: (context: StrategyContext) => StrategyWiring;
 
-  private constructor(overlap?: OverlapOptions, lacksOptions = false) {
-    this._options = overlap;
-    this._lacksOptions = lacksOptions;
-    this.overlaps = overlap !== undefined;
-    this.grace = overlap?.grace;
+  private constructor(wiring: RotationStrategy["_wiring"], overlaps: boolean, grace?: Duration) {
+    this._wiring = wiring;
+    this.overlaps = overlaps;
+    this.grace = grace;
   }
 }

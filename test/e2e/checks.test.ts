@@ -4,7 +4,7 @@ import { Rotating } from "@cdktf/provider-time/lib/rotating";
 import { StaticResource } from "@cdktf/provider-time/lib/static-resource";
 import { TerraformOutput, TerraformStack } from "cdktf";
 import { CredentialChecks, IbmProvider, IntersightProvider, OvhProvider, VcfProvider } from "../../lib";
-import { RawResource } from "../../lib/core/private/elements";
+import { VerbatimResource } from "../verbatim";
 import { scenario, Workspace } from "../lab";
 
 /** Synthesizes, and returns the findings as `rule address`. Errors are let through, as `cdktf deploy` would not. */
@@ -57,15 +57,18 @@ scenario("flagged vendor resources show their faults", async (ws) => {
   const build = (second: boolean) => (stack: TerraformStack) => {
     new OvhProvider(stack, "ovh", { version: "0.37.0" });
     const body = { service_name: "p", cluster_id: "c", name: "app", password_reset: `${second}` };
-    const password = new RawResource(stack, "user", "ovh_cloud_project_database_mongodb_user", body).getStringAttribute(
-      "password",
-    );
-    new RawResource(stack, "copy", "terraform_data", { triggers_replace: password });
+    const password = new VerbatimResource(
+      stack,
+      "user",
+      "ovh_cloud_project_database_mongodb_user",
+      body,
+    ).getStringAttribute("password");
+    new VerbatimResource(stack, "copy", "terraform_data", { triggers_replace: password });
     new TerraformOutput(stack, "password", { value: password, sensitive: true });
 
     new IbmProvider(stack, "ibm", { version: "2.5.0" });
     const source_service = { instance: { crn: "crn:v1:cos" }, parameters: second ? { HMAC: false } : undefined };
-    new RawResource(stack, "cos", "ibm_sm_service_credentials_secret", {
+    new VerbatimResource(stack, "cos", "ibm_sm_service_credentials_secret", {
       instance_id: "i",
       name: "cos",
       source_service,
@@ -74,14 +77,14 @@ scenario("flagged vendor resources show their faults", async (ws) => {
     new VcfProvider(stack, "vcf", { version: "0.10.0" });
     const credentials = [{ credential_type: "SSH", user_name: "root" }];
     const account = { resource_name: "vc", resource_type: "VCENTER", credentials };
-    new RawResource(stack, "root", "vcf_credentials_rotate", { ...account, once_only: false });
+    new VerbatimResource(stack, "root", "vcf_credentials_rotate", { ...account, once_only: false });
 
     new IntersightProvider(stack, "intersight", { version: "1.0.54" });
     const nulls = (...names: string[]) =>
       Object.fromEntries(["additional_properties", "class_id", "object_type", ...names].map((name) => [name, null]));
     const manual_key = [{ ...nulls("existing_key", "is_existing_key_set", "is_new_key_set"), new_key: "Drive-key-1" }];
     const key_setting = [{ ...nulls("remote_key"), key_type: "Manual", manual_key }];
-    new RawResource(stack, "drives", "intersight_storage_drive_security_policy", { name: "drives", key_setting });
+    new VerbatimResource(stack, "drives", "intersight_storage_drive_security_policy", { name: "drives", key_setting });
   };
   check(ws, build(false));
   await ws.apply();

@@ -3,8 +3,8 @@ import { Role } from "@cdktf/provider-postgresql/lib/role";
 import { Password, PasswordConfig } from "@cdktf/provider-random/lib/password";
 import { TerraformOutput, TerraformVariable } from "cdktf";
 import { BlankedSecret, IntersightProvider, OnChange, StableArgument } from "../../lib";
-import { RawResource } from "../../lib/core/private/elements";
-import { managedObject } from "../../lib/intersight/private/objects";
+import { VerbatimResource } from "../verbatim";
+import { managedObject } from "../../lib/providers/intersight/private/objects";
 import { ALL_TOOLS, postgres, remedies, scenario } from "../lab";
 
 scenario(
@@ -67,7 +67,7 @@ scenario("BlankedSecret cures mutual_chap, which the latest Intersight provider 
   const build = (password: string, { guarded = true, initiator = "host" } = {}) =>
     ws.synth((stack) => {
       new IntersightProvider(stack, "intersight", { version: "1.0.77" });
-      const resource = new RawResource(stack, "boot", "intersight_vnic_iscsi_boot_policy", {
+      const resource = new VerbatimResource(stack, "boot", "intersight_vnic_iscsi_boot_policy", {
         name: "boot",
         chap: managedObject({ user_id: initiator, password: "chap-password", is_password_set: null }),
         mutual_chap: managedObject({ user_id: "target", password, is_password_set: null }),

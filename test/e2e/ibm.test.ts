@@ -8,7 +8,7 @@ import {
   StableServiceCredential,
   StableServiceCredentialProps,
 } from "../../lib";
-import { RawResource } from "../../lib/core/private/elements";
+import { VerbatimResource } from "../verbatim";
 import { ALL_TOOLS, control, remedies, scenario, Workspace } from "../lab";
 
 const TYPE = "ibm_sm_service_credentials_secret";
@@ -34,7 +34,7 @@ function raw(ws: Workspace, body: object = {}, parameters?: object) {
   ws.synth((stack) => {
     new IbmProvider(stack, "ibm");
     const source = { instance: { crn: COS }, role: { crn: role("Writer") }, parameters };
-    new RawResource(stack, "cos", TYPE, { instance_id: "sm", name: "cos", source_service: source, ...body });
+    new VerbatimResource(stack, "cos", TYPE, { instance_id: "sm", name: "cos", source_service: source, ...body });
   });
 }
 

@@ -8,8 +8,8 @@ import {
   RemoteDriveKey,
   SecretValue,
 } from "../../lib";
-import { RawResource } from "../../lib/core/private/elements";
-import { managedObject } from "../../lib/intersight/private/objects";
+import { VerbatimResource } from "../verbatim";
+import { managedObject } from "../../lib/providers/intersight/private/objects";
 import { ALL_TOOLS, control, remedies, scenario, Workspace } from "../lab";
 
 const TYPE = "intersight_storage_drive_security_policy";
@@ -41,7 +41,7 @@ function raw(ws: Workspace, { version = AFFECTED, password = ONE, address = "10.
       server_certificate: "CERT",
     });
     const setting = managedObject({ key_type: "Kmip", manual_key: null, remote_key: remoteKey });
-    const policy = new RawResource(stack, "drives", TYPE, { name: "drives", key_setting: setting });
+    const policy = new VerbatimResource(stack, "drives", TYPE, { name: "drives", key_setting: setting });
     policy.lifecycle = { ignoreChanges: ignore ? ["key_setting[0].remote_key[0].auth_credentials[0].password"] : [] };
   });
 }

@@ -1,8 +1,8 @@
 /** Any text survives the library's literals, as judged by real Terraform in one batch. */
 import { Fn, TerraformLocal, TerraformVariable } from "cdktf";
 import fc from "fast-check";
-import { RawResource } from "../../lib/core/private/elements";
-import { hcl, text } from "../../lib/core/private/hcl";
+import { Hcl } from "../../lib";
+import { VerbatimResource } from "../verbatim";
 import { ALL_TOOLS, control, scenario } from "../lab";
 
 const syntax = fc.constantFrom(
@@ -20,7 +20,7 @@ const anyText = fc.string({
 const samples = fc.sample(anyText, { seed: 559, numRuns: 400 }).map((sample) => sample.normalize());
 
 control("the same text in a plain property is read as code", async (ws) => {
-  ws.synth((stack) => new RawResource(stack, "all", "terraform_data", { input: "pa${ss" }));
+  ws.synth((stack) => new VerbatimResource(stack, "all", "terraform_data", { input: "pa${ss" }));
   expect((await ws.run("plan").catch((error) => ({ output: error.message }))).output).toMatch(/Unclosed template/);
 });
 
@@ -31,13 +31,13 @@ scenario(
       const token = new TerraformVariable(stack, "v", { type: "string", default: "|" }).stringValue;
       const call = Fn.join("", [token, new TerraformLocal(stack, "l", "}").asString]);
       const input = samples.map((sample) => [
-        text(sample),
-        text({ [`k${sample}`]: sample }),
-        hcl`jsonencode(${{ [sample]: [sample, null, 0, false] }})`,
-        text(`${sample}${token}${sample}`),
-        hcl`upper(${""}) == "" ? ${`${call}${sample}${hcl`${sample}`}`} : ""`,
+        Hcl.text(sample),
+        Hcl.textMap({ [`k${sample}`]: sample }),
+        Hcl.of`jsonencode(${{ [sample]: [sample, null, 0, false] }})`,
+        Hcl.text(`${sample}${token}${sample}`),
+        Hcl.of`upper(${""}) == "" ? ${`${call}${sample}${Hcl.of`${sample}`}`} : ""`,
       ]);
-      new RawResource(stack, "all", "terraform_data", { input });
+      new VerbatimResource(stack, "all", "terraform_data", { input });
     });
     await ws.apply();
     const results = ws.state().resources[0].instances[0].attributes.input.value;

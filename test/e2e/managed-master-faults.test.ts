@@ -16,8 +16,7 @@ import {
   secret,
   variable,
 } from "./managed-master/fixtures";
-import { Duration, ManagedMasterSecretRef } from "../../lib";
-import { address } from "../../lib/core/private/amend";
+import { Duration, ManagedMasterSecretRef, Resources } from "../../lib";
 import { GRID_ONLY, remedies } from "../lab";
 
 /** Each database, named for what goes wrong with it first, and the resource that `-target` selects later. */
@@ -101,7 +100,7 @@ accountScenario(
             started: at("Started", "KnownPassword"),
             sent: at("Resource", "KnownPassword", "Sent"),
           };
-          return address(resources[TARGETS[name]] as TerraformResource);
+          return Resources.address(resources[TARGETS[name]] as TerraformResource);
         }),
       );
     const check = async (names: Name[]) => {

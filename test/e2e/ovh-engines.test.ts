@@ -10,7 +10,7 @@ import {
   RotationSchedule,
   RotationStrategy,
 } from "../../lib";
-import { RawResource } from "../../lib/core/private/elements";
+import { VerbatimResource } from "../verbatim";
 import { control, scenario, Workspace } from "../lab";
 
 const at = (clusterId: string) => ({ serviceName: "p", clusterId, lookUpEndpoint: true });
@@ -50,7 +50,9 @@ for (const [version, missing] of Object.entries<string[]>(MISSING)) {
           const username = /prometheus/i.test(name) ? undefined : name === "grafana" ? "avnadmin" : "app";
           const user = new RotatingDbUser(stack, name, { engine: ENGINES[name](at(name)), username, schedule });
           // A resource, not an output: an output is evaluated late, and would hide a stale plan.
-          new RawResource(stack, `${name}-consumer`, "terraform_data", { triggers_replace: user.uri!.unsafeUnwrap() });
+          new VerbatimResource(stack, `${name}-consumer`, "terraform_data", {
+            triggers_replace: user.uri!.unsafeUnwrap(),
+          });
         }
       });
       await ws.converge();
@@ -79,8 +81,10 @@ control("the Prometheus resource is still one apply late on the latest release",
     ws.synth((stack) => {
       new OvhProvider(stack, "ovh", { version: "2.19.0" });
       const body = { service_name: "p", cluster_id: "c", engine: "mysql", password_reset: reset };
-      const user = new RawResource(stack, "user", "ovh_cloud_project_database_prometheus", body);
-      new RawResource(stack, "consumer", "terraform_data", { triggers_replace: user.getStringAttribute("password") });
+      const user = new VerbatimResource(stack, "user", "ovh_cloud_project_database_prometheus", body);
+      new VerbatimResource(stack, "consumer", "terraform_data", {
+        triggers_replace: user.getStringAttribute("password"),
+      });
     });
     await ws.apply();
   }

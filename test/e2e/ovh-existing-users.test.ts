@@ -1,7 +1,7 @@
 /** Users that the cluster has before the construct does, on the stand-in provider. */
 import { TerraformOutput } from "cdktf";
 import { DbEngine, OvhProvider, RotatingDbUser, RotatingDbUserProps } from "../../lib";
-import { RawResource } from "../../lib/core/private/elements";
+import { VerbatimResource } from "../verbatim";
 import { ALL_TOOLS, remedies, scenario, Workspace } from "../lab";
 
 const TYPE = "ovh_cloud_project_database_postgresql_user";
@@ -99,7 +99,7 @@ scenario(
 
     ws.synth((stack) => {
       new OvhProvider(stack, "ovh", { version: "2.19.0" });
-      new RawResource(stack, "raw", TYPE, { service_name: "p", cluster_id: "c", name: "raw" });
+      new VerbatimResource(stack, "raw", TYPE, { service_name: "p", cluster_id: "c", name: "raw" });
     });
     await ws.apply();
     for (const trigger of ["1", "2"]) {

@@ -2,7 +2,7 @@
 import { SecretV1 } from "@cdktf/provider-kubernetes/lib/secret-v1";
 import { TerraformOutput, TerraformStack } from "cdktf";
 import { DbEngine, Delivery, Duration, OvhProvider, RotatingDbUser, RotationSchedule } from "../../lib";
-import { RawResource } from "../../lib/core/private/elements";
+import { VerbatimResource } from "../verbatim";
 import { ALL_TOOLS, control, remedies, scenario, Workspace } from "../lab";
 
 const AFFECTED = "0.37.0";
@@ -16,7 +16,7 @@ function raw(ws: Workspace, reset?: string) {
   ws.synth((stack) => {
     new OvhProvider(stack, "ovh", { version: AFFECTED });
     const body = { service_name: "p", cluster_id: "c", name: "app", roles: ["read@shop"], password_reset: reset };
-    const user = new RawResource(stack, "app", "ovh_cloud_project_database_mongodb_user", body);
+    const user = new VerbatimResource(stack, "app", "ovh_cloud_project_database_mongodb_user", body);
     new SecretV1(stack, "db", {
       metadata: { namespace: ws.id, name: "db" },
       data: { username: "app", password: user.getStringAttribute("password") },

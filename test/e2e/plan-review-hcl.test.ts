@@ -2,8 +2,8 @@
 import * as fs from "fs";
 import { SecretV1 } from "@cdktf/provider-kubernetes/lib/secret-v1";
 import { reviewOf, row } from "./plan-review";
-import { DbEngine, Delivery, PasswordStore, RotatingDbUser } from "../../lib";
-import { EphemeralResource, RawResource } from "../../lib/core/private/elements";
+import { DbEngine, Delivery, EphemeralResource, PasswordStore, RotatingDbUser } from "../../lib";
+import { VerbatimResource } from "../verbatim";
 import { ALL_TOOLS, scenario } from "../lab";
 
 const USER = "ovh_cloud_project_database_mongodb_user";
@@ -167,9 +167,12 @@ scenario(
 scenario("write-only arguments", async (ws) => {
   const build = (round: number) =>
     ws.synth((stack) => {
-      const value = new EphemeralResource(stack, "raw", "random_password", { length: 20 }).attribute("result");
+      const value = new EphemeralResource(stack, "raw", {
+        type: "random_password",
+        body: { length: 20 },
+      }).getStringAttribute("result");
       const role = { name: `${ws.id}_raw`, password_wo: value, password_wo_version: `${round}` };
-      new RawResource(stack, "raw_role", "postgresql_role", role);
+      new VerbatimResource(stack, "raw_role", "postgresql_role", role);
       for (const [name, dataWoRevision] of Object.entries({ bumped: round, forgotten: 1 })) {
         new SecretV1(stack, name, { metadata: { namespace: ws.id, name }, dataWo: { value }, dataWoRevision });
       }

@@ -24,7 +24,7 @@ import {
   VcfProvider,
   VcfRotation,
 } from "../../lib";
-import { RawResource } from "../../lib/core/private/elements";
+import { VerbatimResource } from "../verbatim";
 import { ALL_TOOLS, scenario } from "../lab";
 
 const engine = DbEngine.ovhMongoDb({ serviceName: "p", clusterId: "c", roles: ["read@shop"] });
@@ -35,7 +35,7 @@ const copy: IDelivery = {
   bind: (scope: Construct, credential: ICredential): { resource: TerraformResource } => {
     const fields = Object.entries(credential.fields).map(([name, value]) => [name, value.unsafeUnwrap()]);
     const triggers = Object.fromEntries(fields);
-    return { resource: new RawResource(scope, "Resource", "terraform_data", { triggers_replace: triggers }) };
+    return { resource: new VerbatimResource(scope, "Resource", "terraform_data", { triggers_replace: triggers }) };
   },
 };
 
@@ -46,7 +46,7 @@ scenario(
       ws.synth((stack) => {
         new OvhProvider(stack, "ovh", { version: "0.37.0" });
         const body = { service_name: "p", cluster_id: "c", name: "raw", password_reset: trigger };
-        const raw = new RawResource(stack, "raw", "ovh_cloud_project_database_mongodb_user", body);
+        const raw = new VerbatimResource(stack, "raw", "ovh_cloud_project_database_mongodb_user", body);
         const data = { password: raw.getStringAttribute("password") };
         new SecretV1(stack, "db", { metadata: { namespace: ws.id, name: "raw" }, data });
 

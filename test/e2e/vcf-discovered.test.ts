@@ -1,8 +1,7 @@
 /** `VcfDiscoveredRotation`, on the stand-in provider. */
 import { TerraformOutput } from "cdktf";
 import { expose, Held, NEW, OLD, rotated, vcenter, Vcf } from "./vcf-lab";
-import { Duration, RotationSchedule, VcfDiscoveredRotation, VcfRotation } from "../../lib";
-import { address } from "../../lib/core/private/amend";
+import { Duration, Resources, RotationSchedule, VcfDiscoveredRotation, VcfRotation } from "../../lib";
 import { ALL_TOOLS, scenario, Workspace } from "../lab";
 
 function discover(vcf: Vcf, props: object = {}): VcfDiscoveredRotation {
@@ -96,10 +95,10 @@ scenario("a failure halfway and -target are caught up, and rotate no account twi
   await ws.apply("-refresh-only");
   await catchUp();
 
-  await ws.apply(`-target=${address(discover(vcf, { trigger: "roster" }).resource)}`);
+  await ws.apply(`-target=${Resources.address(discover(vcf, { trigger: "roster" }).resource)}`);
   await catchUp();
 
-  await ws.apply(`-target=${address(discover(vcf, { trigger: "slot" }).resources[0])}`);
+  await ws.apply(`-target=${Resources.address(discover(vcf, { trigger: "slot" }).resources[0])}`);
   await catchUp();
   await ws.requireEmptyPlan();
 });

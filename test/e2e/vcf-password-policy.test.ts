@@ -1,10 +1,8 @@
 /** `VcfPassword` and `VcfAutoRotatePolicy`, on the stand-in provider. */
 import { TerraformOutput, TerraformVariable } from "cdktf";
 import { expose, NEW, OLD, vcenter, Vcf } from "./vcf-lab";
-import { Duration, SecretValue, VcfAutoRotatePolicy, VcfPassword, VcfRotation } from "../../lib";
-import { amend } from "../../lib/core/private/amend";
-import { RawResource } from "../../lib/core/private/elements";
-import { Marker } from "../../lib/core/private/stamp";
+import { Duration, Marker, Resources, SecretValue, VcfAutoRotatePolicy, VcfPassword, VcfRotation } from "../../lib";
+import { VerbatimResource } from "../verbatim";
 import { ALL_TOOLS, control, scenario } from "../lab";
 
 scenario(
@@ -31,7 +29,7 @@ scenario(
     vcf.synth((stack) => {
       const credentials = [{ credential_type: "SSH", user_name: "root", password: password(stack) }];
       const body = { resource_type: "VCENTER", resource_name: "a", credentials };
-      new RawResource(stack, "raw", "vcf_credentials_update", body);
+      new VerbatimResource(stack, "raw", "vcf_credentials_update", body);
     });
     await ws.apply();
     vcf.changeOutside("a", { password: "set in the console" });
@@ -66,7 +64,7 @@ control("a policy fails without resource_id, and one that is off is replaced for
   const raw = (body: object) =>
     vcf.synth((stack) => {
       const user = { resource_type: "VCENTER", resource_name: "a", user_name: "root" };
-      new RawResource(stack, "raw", "vcf_credentials_auto_rotate_policy", { ...user, ...body });
+      new VerbatimResource(stack, "raw", "vcf_credentials_auto_rotate_policy", { ...user, ...body });
     });
   raw({ enable_auto_rotation: true });
   expect(await ws.failedApply()).toContain("only one credential expected");
@@ -86,7 +84,9 @@ scenario(
         const rotation = new VcfRotation(stack, "Rotation", { accounts: [vcenter("a")], trigger: `${days}` });
         new VcfPassword(stack, "Given", { ...vcenter("c"), password: SecretValue.unsafePlainText(`secret-${days}`) });
         // Terraform hands this consumer's create_before_destroy to all that the rotation depends on.
-        amend(new Marker(stack, "Consumer", { version: rotation.version }), { createBeforeDestroy: true });
+        Resources.amend(new Marker(stack, "Consumer", { triggers: { version: rotation.version } }), {
+          createBeforeDestroy: true,
+        });
         new TerraformOutput(stack, "next", { value: policy.nextRotation });
       });
     const days = () => ["a", "b"].map((name) => vcf.held(name).auto_rotate_days);

@@ -2,10 +2,8 @@
 import { StaticResource } from "@cdktf/provider-time/lib/static-resource";
 import { TerraformResource, TerraformVariable } from "cdktf";
 import { expose, NEW, OLD, rotated, vcenter, Vcf } from "./vcf-lab";
-import { Delivery, Duration, RotationSchedule, VcfRotation, VcfRotationAccount } from "../../lib";
-import { address, amend } from "../../lib/core/private/amend";
-import { RawResource } from "../../lib/core/private/elements";
-import { Marker } from "../../lib/core/private/stamp";
+import { Delivery, Duration, Marker, Resources, RotationSchedule, VcfRotation, VcfRotationAccount } from "../../lib";
+import { VerbatimResource } from "../verbatim";
 import { ALL_TOOLS, control, remedies, scenario, Workspace } from "../lab";
 
 const keyed = (...names: string[]): VcfRotationAccount[] => names.map((key) => ({ ...vcenter(key), key }));
@@ -32,12 +30,12 @@ control("neither once_only nor time_static rotates again, and an edit or a secon
   const vcf = new Vcf(ws, OLD).seed("a", { resource_name: "a", user_name: "admin" }, "b", "c");
   const raw = (user: string, ...others: string[]) =>
     vcf.synth((stack) => {
-      const resource = new RawResource(stack, "a", "vcf_credentials_rotate", {
+      const resource = new VerbatimResource(stack, "a", "vcf_credentials_rotate", {
         ...rawBody("a", user),
         once_only: false,
       });
-      amend(resource, { replaceTriggeredBy: [new StaticResource(stack, "clock")] });
-      others.forEach((name) => new RawResource(stack, name, "vcf_credentials_rotate", rawBody(name)));
+      Resources.amend(resource, { replaceTriggeredBy: [new StaticResource(stack, "clock")] });
+      others.forEach((name) => new VerbatimResource(stack, name, "vcf_credentials_rotate", rawBody(name)));
     });
   raw("root");
   await ws.apply();
@@ -122,12 +120,12 @@ scenario("a failure halfway and -target are caught up or reported, and rotate no
   await ws.apply();
   expectOneRound();
 
-  await ws.apply(`-target=${address(rotation(vcf, accounts, "target").account("a").resource)}`);
+  await ws.apply(`-target=${Resources.address(rotation(vcf, accounts, "target").account("a").resource)}`);
   await ws.apply();
   expectOneRound();
 
   const replace = rotation(vcf, accounts, "lost").account("b").node.findChild("Replace");
-  await ws.apply(`-target=${address(replace.node.findChild("Trigger") as TerraformResource)}`);
+  await ws.apply(`-target=${Resources.address(replace.node.findChild("Trigger") as TerraformResource)}`);
   await ws.converge(...remedies(await ws.failedPlan()));
   expectOneRound();
 });
@@ -137,7 +135,9 @@ scenario("under a consumer's create_before_destroy, a failure halfway is reporte
   const consumed = (trigger: string) =>
     vcf.synth((stack) => {
       const built = new VcfRotation(stack, "Rotation", { accounts: keyed("a", "b", "c"), trigger });
-      amend(new Marker(stack, "Consumer", { version: built.version }), { createBeforeDestroy: true });
+      Resources.amend(new Marker(stack, "Consumer", { triggers: { version: built.version } }), {
+        createBeforeDestroy: true,
+      });
     });
   consumed("1");
   await ws.apply();
@@ -157,8 +157,8 @@ scenario("adoption keeps the password, and an account named by variables can be 
     ...["a", "b"].map((resource_name) => ({ resource_name, user_name: user })),
   );
   vcf.synth((stack) => {
-    const a = new RawResource(stack, "a", "vcf_credentials_rotate", rawBody("a"));
-    new RawResource(stack, "b", "vcf_credentials_rotate", rawBody("b"), { dependsOn: [a] });
+    const a = new VerbatimResource(stack, "a", "vcf_credentials_rotate", rawBody("a"));
+    new VerbatimResource(stack, "b", "vcf_credentials_rotate", rawBody("b"), { dependsOn: [a] });
   });
   await ws.apply();
   vcf.newWrites();

@@ -1,19 +1,21 @@
 /** A stack as Terraform will see it: the blocks of its JSON, and what each one reads. */
-import { TerraformElement, TerraformOutput, TerraformStack } from "cdktf";
+import { TerraformElement, TerraformStack } from "cdktf";
 import { IConstruct } from "constructs";
-import { scan } from "./expression";
+import { factsOf, TypeFacts } from "../../catalog";
+import { Description, DESCRIPTION_VARIABLE, parseDescription } from "../../terraform/private/description-format";
+import { addressPrefix } from "../../terraform/private/framework";
 import {
   append,
-  factsOf,
+  blockSteps,
   isObject,
   Json,
   pathOf,
   stepsOf,
   stringsIn,
-  TypeFacts,
   valuesAt,
   within,
-} from "../../catalog";
+} from "../../terraform/private/paths";
+import { scan } from "../../terraform/private/scan";
 
 const TYPED = { resource: "", data: "data.", ephemeral: "ephemeral." };
 const NAMED = { module: "module.", output: "output.", variable: "var.", provider: "provider." };
@@ -71,8 +73,7 @@ export class Configuration {
     this.locals = new Map(entries(json.locals));
     const constructs = new Map<string, IConstruct>();
     for (const element of stack.node.findAll().filter(TerraformElement.isTerraformElement)) {
-      const { _elementType } = element as unknown as { _elementType?: string };
-      const type = TerraformOutput.isTerraformOutput(element) ? "output" : _elementType;
+      const type = addressPrefix(element);
       if (type && element.cdktfStack === stack) {
         constructs.set(`${type}.${element.friendlyUniqueId}`, element);
       }
@@ -97,6 +98,11 @@ export class Configuration {
     for (const [kind, prefix] of Object.entries(NAMED)) {
       entries(json[kind]).forEach(([name, body]) => add(kind as Block["kind"], prefix.slice(0, -1), name, body));
     }
+  }
+
+  /** What the stack's constructs say about their wiring. */
+  get description(): Description | undefined {
+    return parseDescription(this.blocks.get(`var.${DESCRIPTION_VARIABLE}`)?.body.default);
   }
 
   all(kind: Block["kind"]): Block[] {
@@ -212,7 +218,7 @@ export class Configuration {
     const add = (reference: Reference): unknown =>
       references.set(`${reference.target.address} ${reference.path} ${reference.calls}`, reference);
     for (const { steps, calls: around } of traversals) {
-      const length = steps[0] === "data" || steps[0] === "ephemeral" ? 3 : 2;
+      const length = blockSteps(steps);
       const target = this.blocks.get(steps.slice(0, length).join("."));
       if (target) {
         const isKeyed = target.body.for_each !== undefined && steps[length]?.startsWith("[");

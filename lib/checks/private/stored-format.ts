@@ -2,9 +2,10 @@
 import { TerraformResource } from "cdktf";
 import { IConstruct } from "constructs";
 import { Block, Configuration } from "./configuration";
-import { isLiteral, scan } from "./expression";
 import { closure, driversOf, renewingArguments, secretArguments, sha256 } from "./wiring";
-import { isObject, isWriteOnly, pathOf, stringsIn, valuesAt } from "../../catalog";
+import { isWriteOnly } from "../../catalog";
+import { isObject, pathOf, stringsIn, valuesAt } from "../../terraform/private/paths";
+import { isLiteral, scan } from "../../terraform/private/scan";
 import type { StoredResource } from "../credential-assertions";
 
 const REPLACE_TRIGGER = "replace_triggered_by.";

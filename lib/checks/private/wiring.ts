@@ -1,8 +1,8 @@
 /** How a change travels from one block to another. */
 import { createHash } from "crypto";
 import { Block, Configuration } from "./configuration";
-import { isLiteral } from "./expression";
 import { isVersionArgument, SECRET_NAME, secretsOf, triggersOf } from "../../catalog";
+import { isLiteral } from "../../terraform/private/scan";
 
 export function sha256(text: string): string {
   return createHash("sha256").update(text).digest("hex");

@@ -1,8 +1,9 @@
 /** Keeps two constructs of one stack from managing the same thing. */
 import { TerraformResource } from "cdktf";
 import { IConstruct } from "constructs";
-import { inputError } from "./input";
-import { peek, perStack } from "./synth";
+import { Props } from "../../props";
+import { perStack } from "../../terraform/private/per-stack";
+import { resolved } from "../../terraform/private/resolve";
 
 const ownersIn = perStack(() => new Map<string, IConstruct>());
 
@@ -12,11 +13,11 @@ const ownersIn = perStack(() => new Map<string, IConstruct>());
  * @param target Names the thing, such as `the Secret shop/db`.
  */
 export function claim(scope: IConstruct, prop: string, resource: TerraformResource, target: string): void {
-  const name = peek(scope, target);
+  const name = resolved(scope, target);
   const key = `${resource.provider?.alias ?? ""} ${name}`;
   const other = ownersIn(scope).get(key);
   if (other) {
-    throw inputError(
+    throw Props.error(
       scope,
       prop,
       `${other.node.path} already writes ${name}`,

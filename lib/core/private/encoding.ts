@@ -1,6 +1,6 @@
-import { hcl } from "./hcl";
+import { Hcl } from "../../terraform";
 
 /** Percent-encodes a value for any part of a URI. `urlencode` alone turns a space into `+`, which only a query reads. */
 export function percentEncoded(value: string): string {
-  return hcl`replace(urlencode(${value}), "+", "%20")`;
+  return Hcl.of`replace(urlencode(${value}), "+", "%20")`;
 }

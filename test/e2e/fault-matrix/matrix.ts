@@ -188,7 +188,8 @@ async function failEachWrite(ws: Workspace, matrix: Matrix) {
     const { output } = await ws.tryApply();
     await Promise.all(endings.map((end) => end?.()));
     // Each fault must have struck.
-    expect([...ws.aws.heal(), ...ws.kubernetes.heal()]).toEqual([]);
+    const missed = [...ws.aws.heal(), ...ws.kubernetes.heal()];
+    expect(missed.map((fault) => `${fault} was not met in:\n${output.slice(output.indexOf("Error: "))}`)).toEqual([]);
     expect(output.match(/\bError: (?!Resource postcondition).*/g)).toHaveLength(round.length);
     await matrix.recover(round, "fail", () => true);
   }

@@ -1,9 +1,8 @@
 /** What AWS refuses or defers beside a managed password, and what synth says of it. */
 import { TerraformStack, TerraformVariable } from "cdktf";
 import { Duration, ManagedMasterSecretRef, ManagedMasterSecretRefProps, SecretValue } from "../../../lib";
-import { DATABASE_KINDS } from "../../../lib/aws/private/database-kinds";
-import { Body } from "../../../lib/core/private/amend";
-import { RawResource } from "../../../lib/core/private/elements";
+import { DATABASE_KINDS } from "../../../lib/providers/aws/private/database-kinds";
+import { VerbatimResource } from "../../verbatim";
 import { BAD_SCHEDULES, GOOD_SCHEDULES, Schedule } from "../../e2e/managed-master/schedules";
 import { synth } from "../synth";
 
@@ -17,12 +16,12 @@ const knownPassword = SecretValue.unsafePlainText("known");
 function build(
   type: string,
   flag: boolean | string,
-  body: Body,
+  body: Record<string, unknown>,
   props: ManagedMasterSecretRefProps = {},
   then?: (stack: TerraformStack, master: ManagedMasterSecretRef) => unknown,
 ) {
   const result = synth((stack) => {
-    const database = new RawResource(stack, "db", type, {});
+    const database = new VerbatimResource(stack, "db", type, {});
     const master = new ManagedMasterSecretRef(stack, "Master", { database, knownPassword, ...props });
     Object.entries({ [DATABASE_KINDS[type].flag]: flag, ...body }).forEach((entry) => database.addOverride(...entry));
     then?.(stack, master);
@@ -38,7 +37,7 @@ const rotation = ([expression, hours]: Schedule): ManagedMasterSecretRefProps =>
   rotation: { expression, window: hours === undefined ? undefined : Duration.hours(hours) },
 });
 
-describe.each<[string, string, Body]>([
+describe.each<[string, string, Record<string, unknown>]>([
   ["sets blue_green_update", INSTANCE, { blue_green_update: { enabled: true } }],
   ["sets blue_green_update", INSTANCE, { blue_green_update: [{ enabled: TOKEN }] }],
   ["sets blue_green_update", INSTANCE, { blue_green_update: TOKEN }],
@@ -55,7 +54,7 @@ describe.each<[string, string, Body]>([
   test("gets none with the switch off", () => expect(build(type, false, body).warnings).toEqual([]));
 });
 
-test.each<[string, Body]>([
+test.each<[string, Record<string, unknown>]>([
   [INSTANCE, { blue_green_update: { enabled: false } }],
   [INSTANCE, { blue_green_update: {} }],
   [INSTANCE, { master_user_secret_kms_key_id: KEY }],
@@ -78,7 +77,7 @@ test.each([
       true,
       {},
       {},
-      (stack) => new RawResource(stack, "other", otherType, { [argument]: `\${${type}.${name}.arn}` }),
+      (stack) => new VerbatimResource(stack, "other", otherType, { [argument]: `\${${type}.${name}.arn}` }),
     );
   expect(naming("db").warnings).toEqual([expect.stringContaining(problem)]);
   expect(naming("db2").warnings).toEqual([]);

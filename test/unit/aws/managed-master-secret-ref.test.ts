@@ -2,7 +2,7 @@ import { DbInstance, DbInstanceConfig } from "@cdktf/provider-aws/lib/db-instanc
 import { AwsProvider } from "@cdktf/provider-aws/lib/provider";
 import { TerraformStack, TerraformVariable } from "cdktf";
 import { Duration, ManagedMasterSecretRef, ManagedMasterSecretRefProps, SecretValue } from "../../../lib";
-import { RawResource } from "../../../lib/core/private/elements";
+import { VerbatimResource } from "../../verbatim";
 import { synth } from "../synth";
 
 const MANAGED = { manageMasterUserPassword: true };
@@ -139,7 +139,7 @@ test.each<[string, Partial<DbInstanceConfig>, ManagedMasterSecretRefProps]>([
 });
 
 test("refuses another type of resource, an unknown key and a name that is taken", () => {
-  const member = (stack: TerraformStack) => new RawResource(stack, "member", "aws_rds_cluster_instance", {});
+  const member = (stack: TerraformStack) => new VerbatimResource(stack, "member", "aws_rds_cluster_instance", {});
   expect(() => synth((stack) => new ManagedMasterSecretRef(stack, "Master", { database: member(stack) }))).toThrow(
     "aws_rds_cluster_instance is not supported; pass one of aws_db_instance, aws_rds_cluster",
   );

@@ -2,11 +2,11 @@ import { SecretV1 } from "@cdktf/provider-kubernetes/lib/secret-v1";
 import { Password } from "@cdktf/provider-random/lib/password";
 import { Annotations, TerraformStack, TerraformVariable } from "cdktf";
 import { BlankedSecret, BlankedSecretProps, OnChange, StableArgument, StableArgumentProps } from "../../../lib";
-import { RawResource } from "../../../lib/core/private/elements";
+import { VerbatimResource } from "../../verbatim";
 import { synth } from "../synth";
 
 const secret = (stack: TerraformStack) => new SecretV1(stack, "s", { metadata: { name: "s" }, data: { a: "hunter2" } });
-const thing = (stack: TerraformStack, body: object) => new RawResource(stack, "t", "acme_thing", { ...body });
+const thing = (stack: TerraformStack, body: object) => new VerbatimResource(stack, "t", "acme_thing", { ...body });
 
 describe("StableArgument", () => {
   const guard = (props: Partial<StableArgumentProps>) =>

@@ -1,6 +1,7 @@
 import { TerraformResource, TerraformStack, TerraformVariable, Testing } from "cdktf";
 import {
   Duration,
+  Resources,
   SecretValue,
   VcfAutoRotatePolicy,
   VcfDiscoveredRotation,
@@ -8,7 +9,6 @@ import {
   VcfProvider,
   VcfRotation,
 } from "../../../lib";
-import { address } from "../../../lib/core/private/amend";
 import { synth } from "../synth";
 
 const root = { resourceType: "VCENTER", resourceName: "vc.example.com", username: "root" };
@@ -48,7 +48,7 @@ test("the order of the list and the case of enum values change nothing", () => {
 });
 
 test("a key, and the name for an edge, are no part of a literal account's address", () => {
-  const addressOf = (account: object) => address(synth((stack) => rotate(stack, account)).built.resource);
+  const addressOf = (account: object) => Resources.address(synth((stack) => rotate(stack, account)).built.resource);
   expect(addressOf({ resourceType: "NSX_EDGE", key: "edge" })).toBe(addressOf({ resourceType: "NSXT_EDGE" }));
 });
 
@@ -75,7 +75,9 @@ test("a long line is cut by links, so that no list of dependencies grows with it
   const { built, bodyOf, all } = synth((stack) => discover(stack, { maxAccounts: 40 }).resources);
   expect(Math.max(...built.map((resource) => bodyOf(resource).depends_on.length))).toBe(16);
   expect(bodyOf(built[16]).depends_on).toEqual([expect.stringContaining("Link1")]);
-  expect(all("terraform_data").filter((body) => body.depends_on?.includes(address(built[15])))).toHaveLength(1);
+  expect(all("terraform_data").filter((body) => body.depends_on?.includes(Resources.address(built[15])))).toHaveLength(
+    1,
+  );
 });
 
 test("the provider's alias reaches resources and lookups, and separates accounts of the same name", () => {

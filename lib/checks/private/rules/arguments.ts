@@ -1,8 +1,9 @@
 /** Rules on arguments that a provider mishandles. */
 import { cureOr, onAffectedRelease, Rule } from "./rule";
-import { isObject, isWriteOnly, Json, valuesAt, versionArguments } from "../../../catalog";
+import { isWriteOnly, versionArguments } from "../../../catalog";
+import { isObject, Json, valuesAt } from "../../../terraform/private/paths";
+import { olderThan } from "../../../terraform/private/versions";
 import { FindingLevel } from "../../finding";
-import { olderThan } from "../releases";
 
 export const defaultSpelledOut: Rule = {
   id: "default-spelled-out",

@@ -1,6 +1,7 @@
 /** Rules on attributes that a plan shows wrongly. */
 import { cureOr, onAffectedRelease, Rule } from "./rule";
-import { LateAttribute, stringsIn, TRIGGER_ARGUMENTS, within } from "../../../catalog";
+import { LateAttribute, TRIGGER_ARGUMENTS } from "../../../catalog";
+import { stringsIn, within } from "../../../terraform/private/paths";
 import { FindingLevel } from "../../finding";
 import { Block, Configuration, Read, reads } from "../configuration";
 import { follows } from "../wiring";

@@ -1,7 +1,7 @@
 import { Fault } from "../../../catalog";
+import { olderThan } from "../../../terraform/private/versions";
 import { FindingLevel } from "../../finding";
 import { Block, Configuration } from "../configuration";
-import { olderThan } from "../releases";
 
 export interface Violation {
   readonly block: Block;

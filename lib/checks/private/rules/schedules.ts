@@ -1,11 +1,10 @@
 /** Rules on when a rotation fires. */
 import { Rule } from "./rule";
-import { expiryOf, isVersionArgument, stringsIn, timeOf, triggersOf } from "../../../catalog";
-import type { Rotation } from "../../../core";
-import { address } from "../../../core/private/amend";
+import { expiryOf, isVersionArgument, timeOf, triggersOf } from "../../../catalog";
+import { stringsIn } from "../../../terraform/private/paths";
+import { isLiteral } from "../../../terraform/private/scan";
 import { FindingLevel } from "../../finding";
 import { Block, Configuration } from "../configuration";
-import { isLiteral } from "../expression";
 import { closure, driversOf } from "../wiring";
 
 const USE_SCHEDULE = "use a RotationSchedule: its version as the value, or its replaceOnRotation()";
@@ -114,15 +113,14 @@ export const rotationNotWired: Rule = {
   id: "rotation-not-wired",
   level: FindingLevel.WARNING,
   *check(config) {
-    for (const construct of config.stack.node.findAll()) {
-      const { resource, by } = (construct as Rotation)._driven ?? {};
-      const [block, other] = [resource, by].map((element) => element && config.blocks.get(address(element)));
+    for (const { resource, by, rotation } of config.description?.driven ?? []) {
+      const [block, other] = [resource, by].map((address) => config.blocks.get(address));
       if (block && other && !closure([block], (next) => driversOf(config, next)).has(other)) {
         yield {
           block,
           other,
           problem:
-            `nothing that renews it takes the version of ${construct.node.path}, ` +
+            `nothing that renews it takes the version of ${rotation}, ` +
             "so each rotation restarts its consumers with the same secret",
           fix: "put the version into an argument such as keepers, or pass replace: true to the Credential",
         };

@@ -1,6 +1,7 @@
 /** Rules on where secrets go. */
 import { Rule } from "./rule";
-import { isWriteOnly, SECRET_NAME, secretsOf, TRIGGER_ARGUMENTS, versionArguments, within } from "../../../catalog";
+import { isWriteOnly, SECRET_NAME, secretsOf, TRIGGER_ARGUMENTS, versionArguments } from "../../../catalog";
+import { within } from "../../../terraform/private/paths";
 import { FindingLevel } from "../../finding";
 import { Block, Configuration, Expression, reads, Reference } from "../configuration";
 import { closure, follows, secretArguments } from "../wiring";

@@ -1,4 +1,0 @@
-export * from "./managed-master-options";
-export * from "./managed-master-secret-ref";
-export * from "./password-store";
-export * from "./rotating-access-key";

@@ -1,0 +1,181 @@
+/**
+ * Who holds each credential that changes, and whether they get the new one.
+ *
+ * The best evidence is the old secret itself in a resource's planned values, which no local or module can hide. Where
+ * there is none, as with a digest or a write-only argument, the references decide.
+ */
+import { Credential, secretsIn } from "./credentials";
+import { Graph } from "./graph";
+import { changes, Instance, isSensitive, isUnknown, remains } from "./instances";
+import { Link, linker } from "./links";
+import { Consumer } from "./report";
+import { SecretFinder } from "./secret-finder";
+import { isWriteOnly } from "../catalog";
+import { append, within } from "../terraform/private/paths";
+
+/** A secret this long is in a value by no accident, even where nothing links the two. */
+const UNMISTAKABLE_LENGTH = 16;
+
+const SEVERITY = { unknown: 0, follows: 1, stale: 2 };
+
+export class Consumers {
+  /** How many resources depend on a changing credential and read a local. */
+  behindLocals = 0;
+  readonly finder: SecretFinder;
+
+  private readonly found = new Map<Credential, Map<Instance, Consumer>>();
+  private readonly changing = new Map<Instance, Credential>();
+  private readonly changingBlocks = new Set<string>();
+  private readonly owners = new Map<string, Credential[]>();
+  private readonly writeOnly: Credential[];
+  private readonly linksOf: (block: string) => Link[];
+
+  constructor(
+    private readonly graph: Graph,
+    credentials: Credential[],
+  ) {
+    for (const credential of credentials.filter(({ action }) => action)) {
+      this.changing.set(credential.instance, credential);
+      this.changingBlocks.add(credential.instance.block);
+      new Set(credential.dying).forEach((secret) => append(this.owners, secret, credential));
+    }
+    const live = credentials.flatMap(({ instance: { before, after }, issued, given }) =>
+      [before, after].flatMap((values) => secretsIn(values, [...issued, ...given])),
+    );
+    this.finder = new SecretFinder(new Set([...this.owners.keys(), ...live, ...graph.lookedUp]));
+    this.linksOf = linker(graph, credentials);
+    this.writeOnly = credentials.filter(
+      ({ instance, given, renews }) =>
+        renews && graph.argumentsOf(instance.block).some(({ name }) => isWriteOnly(name) && given.includes(name)),
+    );
+
+    for (const instance of this.changing.size > 0 ? graph.instances : []) {
+      if (remains(instance) && instance.facts.role !== "generator") {
+        this.byValue(instance);
+        if (instance.facts.role !== "marker") {
+          this.byReference(instance);
+          this.byDependency(instance);
+        }
+      }
+    }
+    this.found.forEach((consumers) => consumers.forEach((_, holder) => this.byStaleAttribute(holder, consumers)));
+  }
+
+  of(credential: Credential): Map<Instance, Consumer> {
+    return this.found.get(credential) ?? new Map();
+  }
+
+  private add(credential: Credential, instance: Instance, verdict: Omit<Consumer, "address">): void {
+    const consumers = this.of(credential);
+    const earlier = consumers.get(instance);
+    if (instance !== credential.instance && (!earlier || SEVERITY[verdict.status] > SEVERITY[earlier.status])) {
+      this.found.set(credential, consumers.set(instance, { address: instance.address, ...verdict }));
+    }
+  }
+
+  private byValue(instance: Instance): void {
+    const holdings = (side: "before" | "after", verdict: Omit<Consumer, "address" | "argument">): void => {
+      for (const argument of Object.keys(instance[side])) {
+        for (const secret of this.finder.in(instance[side][argument])) {
+          for (const credential of this.owners.get(secret) ?? []) {
+            const { block } = credential.instance;
+            const isLinked = (): boolean =>
+              instance.dependsOn.includes(block) ||
+              this.linksOf(instance.block).some(({ source }) => source.block === block);
+            // Two accounts may share a password that was given to both; the end of one does not kill it.
+            const isShared = credential.issued.length === 0 && instance.facts.role === "credential";
+            const isMeant = !isShared && (secret.length >= UNMISTAKABLE_LENGTH || isSensitive(instance, argument));
+            if (isMeant || isLinked()) {
+              this.add(credential, instance, { argument, ...verdict });
+            }
+          }
+        }
+      }
+    };
+    holdings("after", { status: "stale", detail: "its planned value holds the old secret" });
+    if (instance.action !== "no-op") {
+      holdings("before", { status: "follows" });
+    }
+  }
+
+  private byReference(instance: Instance): void {
+    for (const { argument, source, kind } of this.linksOf(instance.block)) {
+      if (!this.changingBlocks.has(source.block)) {
+        continue;
+      }
+      const { instances, isSure } = this.graph.match(instance, source);
+      const isCertain = isSure && kind === "secret";
+      // Where the reference is vague and the value shows whose secret it holds, the value has decided.
+      if (!isCertain && kind !== "version" && this.holdsKnownSecret(instance, argument)) {
+        continue;
+      }
+      const mayHoldSecret = kind === "secret" || (kind === "whole" && isSensitive(instance, argument));
+      for (const credential of instances.flatMap((candidate) => this.changing.get(candidate) ?? [])) {
+        const isComputedEarly = isPlannedStale(credential, source.path) && !isUnknown(instance, argument);
+        if (changes(instance, argument) && !(isComputedEarly && mayHoldSecret)) {
+          if (mayHoldSecret || (kind === "version" && (isUnknown(instance, argument) || isWriteOnly(argument)))) {
+            this.add(credential, instance, { argument, status: "follows" });
+          }
+        } else if (credential.renews && mayHoldSecret) {
+          const detail = !isCertain
+            ? "it gets no new value, and the plan does not show which instance or attribute it reads"
+            : isWriteOnly(argument)
+              ? "it is write-only, and its version does not change"
+              : "it reads the secret, and gets no new value";
+          this.add(credential, instance, { argument, status: isCertain ? "stale" : "unknown", detail });
+        }
+      }
+    }
+  }
+
+  /** For an argument that reads a local, the state's list of dependencies is all that there is to go by. */
+  private byDependency(instance: Instance): void {
+    const hidden = this.graph.argumentsOf(instance.block).filter(({ isHidden }) => isHidden);
+    const upstream = (hidden.length > 0 ? instance.dependsOn : [])
+      .filter((block) => this.changingBlocks.has(block))
+      .flatMap((block) => this.graph.match(instance, { block }).instances)
+      .flatMap((candidate) => this.changing.get(candidate) ?? [])
+      .filter(({ renews }) => renews);
+    this.behindLocals += upstream.length > 0 ? 1 : 0;
+    for (const { name: argument } of hidden) {
+      if (isSensitive(instance, argument) && !this.holdsKnownSecret(instance, argument)) {
+        const isKept = !changes(instance, argument);
+        const detail = "it gets no new value and reads a local, which the plan does not show";
+        for (const credential of isKept && isWriteOnly(argument) ? [...upstream, ...this.writeOnly] : upstream) {
+          this.add(
+            credential,
+            instance,
+            isKept ? { argument, status: "unknown", detail } : { argument, status: "follows" },
+          );
+        }
+      }
+    }
+  }
+
+  /** Adds what is meant to follow a holder through an attribute that is stale at plan, as a restart annotation is. */
+  private byStaleAttribute(holder: Instance, consumers: Map<Instance, Consumer>): void {
+    const attribute = holder.action === "update" && holder.facts.role === "holder" && holder.facts.stale?.attribute;
+    for (const block of attribute ? this.graph.readersOf(holder.block) : []) {
+      for (const { name: argument, sources } of this.graph.argumentsOf(block)) {
+        const source = sources.find((from) => from.block === holder.block && within(from.path, `${attribute}`));
+        for (const reader of source ? this.graph.match(holder, { block }).instances : []) {
+          const isMeant = source && this.graph.match(reader, source).instances.includes(holder);
+          if (isMeant && remains(reader) && reader.action !== "create" && !isUnknown(reader, argument)) {
+            const detail = `it reads ${attribute} of a consumer, which is planned as unchanged`;
+            consumers.set(reader, { address: reader.address, argument, status: "stale", detail });
+          }
+        }
+      }
+    }
+  }
+
+  private holdsKnownSecret({ before, after }: Instance, argument: string): boolean {
+    return this.finder.in([before[argument], after[argument]]).length > 0;
+  }
+}
+
+/** Whether the plan shows a secret as it was, although the apply renews it. */
+function isPlannedStale({ instance, issued, renews }: Credential, path: string): boolean {
+  const read = issued.filter((secret) => within(secret, path));
+  return renews && read.length > 0 && !read.some((secret) => changes(instance, secret));
+}

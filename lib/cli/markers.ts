@@ -1,0 +1,49 @@
+/** What each of this library's markers in a plan is for. */
+import { ConfigModule } from "./format";
+import {
+  DESCRIPTION_VARIABLE,
+  MarkerKind,
+  MarkerRole,
+  parseDescription,
+} from "../terraform/private/description-format";
+
+/** The kind of each marker in a module and in those that it calls, by the address of its block. */
+export function markerKinds(module: ConfigModule = {}, prefix = ""): Map<string, MarkerKind> {
+  const description = parseDescription(module.variables?.[DESCRIPTION_VARIABLE]?.default);
+  const own = description
+    ? description.markers.flatMap(({ addresses, ...kind }) => addresses.map((address) => [address, kind] as const))
+    : (module.resources ?? []).flatMap(({ address }) =>
+        kindInFirstRelease(address).map((kind) => [address, kind] as const),
+      );
+  const called = Object.entries(module.module_calls ?? {}).flatMap(([name, call]) => [
+    ...markerKinds(call.module, `${prefix}module.${name}.`),
+  ]);
+  return new Map([...own.map(([address, kind]) => [prefix + address, kind] as const), ...called]);
+}
+
+/** The first release emitted no description. These two tables are what it did, and so never change. */
+const FIRST_ROLES: Record<string, MarkerRole | undefined> = {
+  Applied: "gate",
+  Receipt: "receipt",
+  Trigger: "trigger",
+  Fingerprint: "fingerprint",
+  Started: "rotation",
+  Epoch: "schedule",
+};
+const FIRST_CAUSES = {
+  manual: "trigger changed",
+  schedule: "schedule added, swapped or removed",
+  overlap: "strategy changed",
+  digest: "a guarded argument changed",
+  account: "account changed",
+  on_username: "username changed",
+  on_rules: "password rules changed",
+  on_store: "passwordStore added or removed",
+};
+
+/** Its markers are told by their names, which end in the construct's id and a hash. */
+function kindInFirstRelease(address: string): MarkerKind[] {
+  const id = /^terraform_data\.(?:[\w-]+_)?([A-Za-z]+?)(?:WithOverlap|-[\da-f]{8})?_[0-9A-F]{8}$/.exec(address)?.[1];
+  const role = id && Object.hasOwn(FIRST_ROLES, id) && FIRST_ROLES[id];
+  return role ? [{ role, causes: FIRST_CAUSES }] : [];
+}

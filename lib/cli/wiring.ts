@@ -1,0 +1,35 @@
+/** Follows a resource to the markers that this library puts around it. */
+import { Graph } from "./graph";
+import { changes, Instance } from "./instances";
+import { MarkerRole } from "../terraform/private/description-format";
+import { isObject } from "../terraform/private/paths";
+
+/** The markers of one kind that read a resource. */
+export function markersOn(graph: Graph, instance: Instance, role: MarkerRole): Instance[] {
+  return graph
+    .readersOf(instance.block)
+    .filter((block) => graph.markers.get(block)?.role === role)
+    .flatMap((block) => graph.match(instance, { block }).instances);
+}
+
+/**
+ * The markers by which this library replaces a resource. A plan does not show `replace_triggered_by`, but the receipt
+ * of a `ReplaceOnChange` reads its trigger, and state lists the fingerprint of a `StableArgument`.
+ */
+export function replaceTriggersOf(graph: Graph, instance: Instance): Instance[] {
+  const triggers = markersOn(graph, instance, "receipt")
+    .flatMap((receipt) => graph.argumentsOf(receipt.block))
+    .flatMap(({ sources }) => sources.map(({ block }) => block))
+    .filter((block) => graph.markers.get(block)?.role === "trigger");
+  const fingerprints = instance.dependsOn.filter((block) => graph.markers.get(block)?.role === "fingerprint");
+  return [...triggers, ...fingerprints].flatMap((block) => graph.match(instance, { block }).instances);
+}
+
+/** The names of a marker's triggers that change. */
+export function changedTriggers(marker: Instance): string[] {
+  const unknown = isObject(marker.unknown) ? marker.unknown : {};
+  const names = [marker.before, marker.after, unknown].flatMap(({ triggers_replace: triggers }) =>
+    isObject(triggers) ? Object.keys(triggers) : [],
+  );
+  return [...new Set(names)].filter((name) => changes(marker, `triggers_replace.${name}`));
+}

@@ -1,0 +1,110 @@
+import { Construct } from "constructs";
+import { PasswordRules } from "./password-rules";
+import { IPasswordStore } from "./password-store";
+import { completeRules } from "./private/complete-rules";
+import { Rotation } from "./rotation";
+import { Props, SecretValue } from "../props";
+import { EphemeralResource, Hcl } from "../terraform";
+import { binding, useProvider } from "../terraform/bindings";
+
+type PasswordModule = typeof import("@cdktf/provider-random/lib/password");
+
+/** The options of `GeneratedPassword.of`. */
+export interface GeneratedPasswordOptions {
+  /** The password is new with each of these rotations. */
+  readonly rotation: Rotation;
+
+  /**
+   * What the password looks like.
+   *
+   * @default - 32 letters and digits
+   */
+  readonly rules?: PasswordRules;
+
+  /**
+   * The prop in which your construct takes the rules, for error messages.
+   *
+   * @default "rules"
+   */
+  readonly rulesProp?: string;
+
+  /**
+   * Keeps the password here and out of state. The result is then ephemeral. Adding or removing it rotates once.
+   *
+   * @default - state holds the password
+   */
+  readonly store?: IPasswordStore;
+
+  /**
+   * The name that the store saves beside the password.
+   *
+   * @default ""
+   */
+  readonly username?: string;
+
+  /**
+   * A live password to keep until the next rotation. Not with a store.
+   *
+   * @default - the first apply generates one
+   */
+  readonly current?: SecretValue;
+}
+
+/** Makes up a password for a resource that takes one. */
+export class GeneratedPassword {
+  /**
+   * A password that is new with each rotation, and whenever its rules change.
+   *
+   * @param scope Gets the children `Password`, or `Candidate` and `Store`. One scope can hold one password.
+   */
+  public static of(scope: Construct, options: GeneratedPasswordOptions): SecretValue {
+    const { rotation, store, current } = options;
+    if (current !== undefined) {
+      Props.requireSecret(scope, "current", current);
+      if (store || current.ephemeralVersion !== undefined) {
+        const problem = "a password that stays out of state cannot be kept";
+        throw Props.error(scope, "current", problem, "remove it, or adopt first and add the store later");
+      }
+    }
+    const rules = completeRules(scope, options.rulesProp ?? "rules", options.rules);
+    const { length, minLower, minUpper, minDigits, minSpecial, specialCharacters } = rules;
+    const spelled = [length, minLower, minUpper, minDigits, minSpecial, specialCharacters].join(" ");
+    rotation.addTrigger("rules", spelled, "password rules changed");
+    rotation.addTrigger("store", store && "true", "passwordStore added or removed");
+    useProvider(scope, "random");
+
+    const special = Hcl.isToken(specialCharacters) ? Hcl.of`(${specialCharacters} != "")` : specialCharacters !== "";
+    const overrideSpecial = Hcl.text(specialCharacters) || undefined;
+    if (store) {
+      const generator = new EphemeralResource(scope, "Candidate", {
+        type: "random_password",
+        body: {
+          length,
+          special,
+          override_special: overrideSpecial,
+          min_lower: minLower,
+          min_upper: minUpper,
+          min_numeric: minDigits,
+          min_special: minSpecial,
+        },
+      });
+      const candidate = generator.getStringAttribute("result");
+      return store.bind(new Construct(scope, "Store"), { rotation, username: options.username ?? "", candidate });
+    }
+
+    const { Password } = binding<PasswordModule>(scope, "random", "password");
+    const { result } = new Password(scope, rotation.idFor("Password"), {
+      length,
+      special: special as boolean,
+      overrideSpecial,
+      minLower,
+      minUpper,
+      minNumeric: minDigits,
+      minSpecial,
+      keepers: { rotation: rotation.version },
+    });
+    return SecretValue.fromToken(current ? rotation.keepUntilNextRotation(current.unsafeUnwrap(), result) : result);
+  }
+
+  private constructor() {}
+}

@@ -1,0 +1,167 @@
+import { TerraformResource } from "cdktf";
+import { Construct } from "constructs";
+import type { ICredential } from "./credential";
+import { DeliveryBaseOptions, DeliveryKind } from "./delivery-options";
+import { OwnText } from "./own-text";
+import { entries, render, Rendered, singleText } from "./private/content";
+import { Rotation } from "./rotation";
+import { IPattern, Props } from "../props";
+import { survivesTerraform } from "../props/private/values";
+import { Hcl, Marker, ResourceOptions } from "../terraform";
+import { escaped } from "../terraform/private/expression";
+
+/** What a delivery has to write. Its text is safe to give to any resource as it is. */
+export class Payload {
+  /** @internal */
+  public static _for(
+    scope: Construct,
+    credential: ICredential,
+    kind: DeliveryKind,
+    options: DeliveryBaseOptions,
+  ): Payload {
+    return new Payload(scope, credential, kind, options);
+  }
+
+  /** The user's `provider` and `dependsOn`, checked, to spread into the resource's props. */
+  public readonly metaArguments: ResourceOptions;
+
+  /** The text that the user adds to the credential's fields, for checking the place's limits. */
+  public readonly ownText: OwnText;
+
+  private readonly content: Rendered<string | Record<string, string>>;
+  /** May be in state, and changes whenever the content or the credential does. */
+  private readonly digest: string;
+  /** The keys whose text Terraform would change, as base64. */
+  private readonly encoded: Record<string, string> = {};
+  private readonly asked = { writeOnly: false, base64Keys: false };
+  private writes?: Rotation;
+  private written?: TerraformResource;
+
+  private constructor(
+    private readonly scope: Construct,
+    private readonly credential: ICredential,
+    private readonly kind: DeliveryKind,
+    private readonly options: DeliveryBaseOptions,
+  ) {
+    this.metaArguments = Props.metaArguments(scope, options);
+    this.content = kind.keyed
+      ? render(entries(scope, credential, options, credential.fields))
+      : render(singleText(scope, credential, options));
+    this.digest = Hcl.of`sha256(jsonencode(${[credential.version, this.content.outline]}))`;
+    this.ownText = OwnText._of(scope, kind.keyed ? { ...options, template: undefined } : options);
+
+    for (const [key, text] of Object.entries(options.extra ?? {})) {
+      if (!survivesTerraform(text) && !Hcl.isToken(text) && Buffer.from(text).toString() === text) {
+        this.encoded[key] = Buffer.from(text).toString("base64");
+      } else {
+        Props.requireExactText(scope, `extra.${key}`, text);
+      }
+    }
+  }
+
+  /** The content as one text. For a place that holds keys, a JSON object of them. */
+  public get text(): string {
+    return this.kind.keyed ? Hcl.of`jsonencode(${this.keys})` : Hcl.of`${this.content.value}`;
+  }
+
+  /** The content by key, for a place that holds keys. */
+  public get keys(): Record<string, string> {
+    return escaped(Object.fromEntries(this.allKeys.filter(([key]) => !Object.hasOwn(this.encoded, key))));
+  }
+
+  /**
+   * The `extra` keys whose text Terraform would change, as base64. They are not among `keys`.
+   *
+   * Terraform normalises Unicode. A delivery that never reads this refuses such text at synth.
+   */
+  public get base64Keys(): Record<string, string> | undefined {
+    this.asked.base64Keys = true;
+    return Object.keys(this.encoded).length > 0 ? escaped(this.encoded) : undefined;
+  }
+
+  /**
+   * Whether the content must stay out of state, and so can only go to a write-only argument.
+   *
+   * A delivery that reads neither this nor `revision` refuses such a credential at synth.
+   */
+  public get writeOnly(): boolean {
+    this.asked.writeOnly = true;
+    return this.content.ephemeral;
+  }
+
+  /**
+   * The number for a write-only argument's version. It changes whenever the content must be sent.
+   *
+   * A provider cannot read such an argument back, so it would save a failed update as done. Reading this turns on a
+   * check that notices that, and that stops the next plan with the command which sends the same credential again.
+   */
+  public get revision(): number {
+    this.asked.writeOnly = true;
+    const { settings, versioned } = this.kind;
+    const digest = settings ? Hcl.of`sha256(jsonencode(${[this.digest, ...settings]}))` : this.digest;
+    if (versioned) {
+      return Hcl.revision(digest);
+    }
+    this.writes ??= new Rotation(this.scope, "Write", { trigger: digest });
+    return Hcl.revision(this.writes.version);
+  }
+
+  /** A value that is not secret and that changes exactly when the credential does. */
+  public get credentialVersion(): string {
+    return this.credential.version;
+  }
+
+  /** A value that is not secret and that changes when anything in the content does, such as an `extra` key. */
+  public get contentVersion(): string {
+    // A marker's id and not the digest, against which a reader could test guesses at a secret.
+    const triggers = { digest: Hcl.of`sensitive(${this.digest})` };
+    return ((this.scope.node.tryFindChild("Content") as Marker) ?? new Marker(this.scope, "Content", { triggers })).id;
+  }
+
+  /**
+   * Requires that every key matches the place's rule.
+   *
+   * @param allowed Says in words what the pattern allows, after "use".
+   */
+  public requireKeys(pattern: IPattern, allowed: string): void {
+    for (const [key] of this.allKeys) {
+      Props.requireMatch(
+        this.scope,
+        Object.hasOwn(this.options.extra ?? {}, key) ? "extra" : "keys",
+        key,
+        pattern,
+        allowed,
+      );
+    }
+  }
+
+  /** What to wait for until the content is known to have reached `resource`, for example before a restart. */
+  public writtenTo(resource: TerraformResource): TerraformResource {
+    // As adopted, since the resource may be older than the credential's password store.
+    this.written ??= this.writes?.track(resource, { adopted: true }).resource;
+    return this.written ?? resource;
+  }
+
+  /**
+   * Refuses a content that the delivery has no way to write.
+   *
+   * @internal
+   */
+  public _requireFullyUsed(): void {
+    if (this.content.ephemeral && !this.asked.writeOnly) {
+      const problem = "the credential stays out of state, and this delivery has no write-only argument";
+      const fix = "use another delivery, or remove the credential's passwordStore or set its writeOnly to false";
+      throw Props.error(this.scope, "deliverTo", problem, fix);
+    }
+    for (const key of this.asked.base64Keys ? [] : Object.keys(this.encoded)) {
+      Props.requireExactText(this.scope, `extra.${key}`, this.options.extra?.[key] as string);
+    }
+  }
+
+  private get allKeys(): [string, string][] {
+    if (typeof this.content.value === "string") {
+      throw Props.error(this.scope, "keyed", "is not set, so the payload has no keys", "set it in the delivery's kind");
+    }
+    return Object.entries(this.content.value);
+  }
+}

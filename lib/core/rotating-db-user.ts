@@ -1,0 +1,178 @@
+import { Construct } from "constructs";
+import { Adopt } from "./adoption";
+import { CredentialBase } from "./credential";
+import { DbEndpoint, DbEngineConfig, DbUserAdoption, IDbEngine } from "./db-engine";
+import { IPasswordStore } from "./password-store";
+import { claim } from "./private/claims";
+import { connectionUri } from "./private/uri";
+import { Rotation } from "./rotation";
+import { RotationProps } from "./rotation-options";
+import { Props, SecretValue } from "../props";
+import { Hcl, ResourceOptions, Synthesis } from "../terraform";
+
+/** The props of `RotatingDbUser`. */
+export interface RotatingDbUserProps extends RotationProps, ResourceOptions {
+  /** The kind of user, from `DbEngine`. */
+  readonly engine: IDbEngine;
+
+  /**
+   * The user's name; with overlap, the base of each generation's name. Changing it issues a new credential.
+   *
+   * @default - required, except by the Prometheus engines, where OVH chooses the name
+   */
+  readonly username?: string;
+
+  /**
+   * Where clients reach the database. Adds the fields `host`, `port` and `uri`.
+   *
+   * @default - the endpoint that the engine knows, if any
+   */
+  readonly endpoint?: DbEndpoint;
+
+  /**
+   * The database to connect to: the field `dbname`, and the path of the URI. Changing it issues no new credential.
+   *
+   * @default - none
+   */
+  readonly database?: string;
+
+  /**
+   * Query parameters for the URI, such as `{ sslmode: "require" }`. Changing them issues no new credential.
+   *
+   * @default - only those that the engine needs
+   */
+  readonly uriParameters?: Record<string, string>;
+
+  /**
+   * Keeps the password here and out of Terraform's state, plans and output. Needs Terraform or OpenTofu 1.11.
+   *
+   * Adding or removing it rotates the password once.
+   *
+   * @default - state holds the password
+   */
+  readonly passwordStore?: IPasswordStore;
+
+  /**
+   * A live user to take over.
+   *
+   * @default - a new user is created
+   */
+  readonly adopt?: DbUserAdoption;
+}
+
+/**
+ * A database user whose password rotates, and reaches every delivery, in one apply.
+ *
+ * Its fields are `username` and `password`; with an endpoint also `host`, `port` and `uri`; with a database, `dbname`.
+ */
+export class RotatingDbUser extends CredentialBase {
+  /** The name that logs in. With overlap, it changes on each rotation. */
+  public readonly username: string;
+
+  /** The live password. */
+  public readonly password: SecretValue;
+
+  /** The name to grant privileges to. On PostgreSQL it stays the same through rotations, also with overlap. */
+  public readonly grantee: string;
+
+  /** The endpoint's host, if there is one. */
+  public readonly host?: string;
+
+  /** The endpoint's port, if there is one. */
+  public readonly port?: number;
+
+  /** The connection URI, with name and password percent-encoded, if there is an endpoint. */
+  public readonly uri?: SecretValue;
+
+  private readonly engineName: string;
+
+  constructor(scope: Construct, id: string, props: RotatingDbUserProps) {
+    super(scope, id);
+    const rotation = new Rotation(this, "Rotation", props);
+    const user = this.bindEngine(props, rotation);
+    const { owner = user.resource, target } = user;
+    Adopt.resource(this, owner, props.adopt);
+    if (target !== undefined) {
+      // Not now: the resource's provider can still be set.
+      Synthesis.whenComplete(this, { run: () => claim(this, "username", owner, target) });
+    }
+
+    const endpoint = props.endpoint ? this.checked(props.endpoint) : user.endpoint;
+    const scheme = endpoint?.scheme ?? user.defaultScheme ?? user.engineName;
+    this.engineName = user.engineName;
+    this.username = user.username;
+    this.grantee = user.grantee ?? user.username;
+    this.host = endpoint?.host;
+    this.port = endpoint && (endpoint.port ?? user.defaultPort);
+
+    const attributes = {
+      username: user.username,
+      host: this.host,
+      port: this.port === undefined ? undefined : Hcl.of`${this.port}`,
+      dbname: props.database,
+    };
+    this.issue({
+      resource: user.resource,
+      rotation,
+      triggers: user.triggers,
+      identity: user.identity,
+      identityScope: user.identityScope,
+      readyAfter: user.readyAfter,
+      replace: user.replace,
+      adopted: props.adopt !== undefined,
+      secrets: { password: user.password },
+      attributes: Object.fromEntries(
+        Object.entries(attributes).flatMap(([name, value]) => (value ? [[name, value]] : [])),
+      ),
+    });
+    this.password = this.fields.password;
+
+    if (endpoint) {
+      const { username, port } = this;
+      const parameters = [user.uriParameters ?? {}, props.uriParameters ?? {}];
+      const parts = { scheme, username, host: endpoint.host, port, database: props.database, parameters };
+      this.uri = this.password.derive({ from: (password) => connectionUri({ ...parts, password }) });
+      this.addField("uri", this.uri);
+    }
+  }
+
+  /** The JSON object that RDS clients expect: `engine`, `username`, `password`, `host`, `port` and `dbname`. */
+  public get document(): Record<string, SecretValue> {
+    const fields = Object.entries(this.fields).filter(([name]) => name !== "uri");
+    return { engine: SecretValue.unsafePlainText(this.engineName), ...Object.fromEntries(fields) };
+  }
+
+  private bindEngine(props: RotatingDbUserProps, rotation: Rotation): DbEngineConfig {
+    if (typeof props.engine?.bind !== "function" || typeof props.engine === "function") {
+      throw Props.error(this, "engine", "is not an engine", "pass one such as DbEngine.postgreSql()");
+    }
+    const { username, passwordStore } = props;
+    const options = { ...Props.metaArguments(this, props), rotation, username, passwordStore, adopt: props.adopt };
+    const user = props.engine.bind(this, options);
+    if (rotation.overlaps && !user.namedPerGeneration) {
+      const problem = "this engine does not give each generation a name of its own, so two cannot exist at once";
+      throw Props.error(this, "strategy", problem, "rotate in place");
+    }
+    if (passwordStore && user.password.ephemeralVersion === undefined) {
+      throw Props.error(this, "passwordStore", "this engine keeps the password in state", "remove passwordStore");
+    }
+    return user;
+  }
+
+  private checked(endpoint: DbEndpoint): DbEndpoint {
+    const { host, port, scheme } = endpoint;
+    const allowed = "a host name or address alone, and give the port and the scheme in their own props";
+    Props.requireMatch(this, "endpoint.host", host, /^([\w.-]+|[\da-f]*:[\da-f]*:[\da-f:.]*)$/i, allowed);
+    Props.requireInteger(this, "endpoint.port", port, 1, 65535);
+    if (scheme !== undefined) {
+      Props.requireMatch(
+        this,
+        "endpoint.scheme",
+        scheme,
+        /^[a-z][a-z\d+.-]*$/i,
+        "a scheme without ://, such as mongodb+srv",
+      );
+    }
+    return endpoint;
+  }
+}

@@ -1,0 +1,48 @@
+import { TerraformResource } from "cdktf";
+import { ReplacedResource } from "./replaced-resource";
+import { StrategyContext, StrategyWiring } from "./wiring";
+import { AfterApply } from "../../guards";
+import { RunMarker } from "../../terraform";
+import { TrackOptions } from "../rotation-options";
+
+/** The old credential ends when the new one is issued: the resource is updated, or destroyed and created again. */
+export class InPlace implements StrategyWiring {
+  readonly triggers = {};
+  readonly idSuffix = "";
+
+  constructor(private readonly context: StrategyContext) {}
+
+  track(resource: TerraformResource, created: RunMarker, options: TrackOptions): AfterApply {
+    if (!options.replace) {
+      return this.trackUpdates(resource, created, options);
+    }
+    const replaced = new ReplacedResource(this.context, resource, options);
+    replaced.holdConsumersFor(replaced.replaceOnRotation());
+    return replaced.applied;
+  }
+
+  addParts(): void {
+    // Terraform's ordinary order is this strategy.
+  }
+
+  waitFor(): void {
+    // There is no old credential to keep.
+  }
+
+  private trackUpdates(resource: TerraformResource, created: RunMarker, options: TrackOptions): AfterApply {
+    const { rotation } = this.context;
+    const triggers = { ...options.triggers, rotation: rotation.version };
+    const applied = new AfterApply(rotation, "Applied", { resource, triggers, identity: options.identity });
+    const hasOtherInputs = rotation.node.tryFindChild("Adopted") ?? options.triggers;
+    applied.confirmWrite({
+      startedAt: rotation.startedAt,
+      createdAt: created.recorded,
+      adopted: options.adopted,
+      message:
+        `The last write to ${resource.node.path} failed or did not finish` +
+        `${hasOtherInputs ? ", or its value was changed outside a rotation" : ""}, ` +
+        `so Terraform's state may not hold the live credential. Run: ${rotation.command}`,
+    });
+    return applied;
+  }
+}

@@ -1,0 +1,89 @@
+import { TerraformResource } from "cdktf";
+import { ReplacedResource } from "./replaced-resource";
+import { StrategyContext, StrategyWiring } from "./wiring";
+import { AfterApply } from "../../guards";
+import { warnOfSpread } from "../../guards/private/spread";
+import { Duration, Props } from "../../props";
+import { Hcl, Resources, RunMarker } from "../../terraform";
+import { binding, useProvider } from "../../terraform/bindings";
+import { IdentityScope, TrackOptions } from "../rotation-options";
+import type { OverlapOptions } from "../rotation-strategy";
+
+type SleepModule = typeof import("@cdktf/provider-time/lib/sleep");
+
+/**
+ * The new credential is created first, and the old one is removed after a wait.
+ *
+ * With `create_before_destroy`, Terraform removes the old object only after all that depends on the resource was
+ * applied. The wait is a `time_sleep` that depends on the resource and on every consumer.
+ */
+export class Overlap implements StrategyWiring {
+  readonly triggers = { overlap: true };
+  readonly idSuffix = "WithOverlap";
+
+  /** Both are read at synth, so they can still grow after the wait was created. */
+  private readonly consumers: TerraformResource[] = [];
+  private readonly versions: Record<string, string> = {};
+
+  constructor(
+    private readonly context: StrategyContext,
+    private readonly options: OverlapOptions,
+  ) {
+    const limits = { min: Duration.seconds(0), max: Duration.hours(12), step: "seconds" };
+    Props.requireDuration(context.owner, "strategy.grace", options?.grace, limits);
+    Props.requireWrittenOut(context.owner, { "strategy.skipFirstWait": options.skipFirstWait });
+  }
+
+  track(resource: TerraformResource, created: RunMarker, options: TrackOptions): AfterApply {
+    const replaced = new ReplacedResource(this.context, resource, options);
+    const accountOutlivesCredentials =
+      options.identity !== undefined && options.identityScope === IdentityScope.ACCOUNT;
+    const wait = this.wait(replaced.applied, accountOutlivesCredentials ? created : undefined);
+    this.createFirst(resource, [resource]);
+
+    if (options.replace && options.triggers) {
+      replaced.holdConsumersFor(replaced.replaceOnRotation());
+    } else if (options.replace) {
+      // Consumers do not wait for the check here, so that an overlap can finish while it fails: IAM has no third key.
+      const finish = `-target=${Resources.address(wait)} -target=${Resources.address(resource)}`;
+      replaced.replaceOnRotation(`If an older credential still awaits removal, first apply with ${finish}.`);
+    }
+    return replaced.applied;
+  }
+
+  addParts(parts: TerraformResource[], version: string): void {
+    this.versions.parts = version;
+    parts.forEach((part) => this.createFirst(part, parts));
+  }
+
+  waitFor(consumers: TerraformResource[]): void {
+    this.consumers.push(...consumers);
+  }
+
+  private createFirst(resource: TerraformResource, own: TerraformResource[]): void {
+    const { owner, schedule } = this.context;
+    Resources.amend(resource, { createBeforeDestroy: true });
+    warnOfSpread(owner, resource, [owner, ...own, ...(schedule ? [schedule] : [])]);
+  }
+
+  /** @param accountCreated The run that created the account, which has no older credential to wait for. */
+  private wait(applied: AfterApply, accountCreated?: RunMarker): TerraformResource {
+    const { rotation } = this.context;
+    const { Sleep } = binding<SleepModule>(rotation, "time", "sleep");
+    useProvider(rotation, "time");
+    const first = accountCreated ?? (this.options.skipFirstWait ? new RunMarker(rotation, "FirstRun") : undefined);
+    const grace = `${this.options.grace.toSeconds()}s`;
+    this.versions.version = applied.version;
+    const wait = new Sleep(rotation, "Grace", {
+      createDuration: first ? Hcl.of`(${first.recorded} == plantimestamp() ? "0s" : ${grace})` : grace,
+      triggers: this.versions,
+    });
+    Resources.amend(wait, { dependsOn: this.consumers });
+    if (first) {
+      Resources.amend(wait, { ignoreChanges: ["create_duration"] });
+      // So that not even -target can deliver a credential before that run is recorded.
+      Resources.amend(applied.resource, { dependsOn: [first] });
+    }
+    return wait;
+  }
+}

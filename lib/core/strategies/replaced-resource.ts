@@ -1,0 +1,44 @@
+import { dependable, TerraformResource } from "cdktf";
+import { StrategyContext } from "./wiring";
+import { AfterApply, ReplaceOnChange } from "../../guards";
+import { Props } from "../../props";
+import { IdentityScope, TrackOptions } from "../rotation-options";
+
+/** What the strategies share for a resource that each rotation replaces. */
+export class ReplacedResource {
+  /** What consumers read the resource through. */
+  readonly applied: AfterApply;
+
+  private readonly identity?: string;
+
+  constructor(
+    private readonly context: StrategyContext,
+    private readonly resource: TerraformResource,
+    private readonly options: TrackOptions,
+  ) {
+    const { identity, identityScope } = options;
+    if (identity !== undefined && identityScope === undefined) {
+      const problem =
+        "is ignored with replace or overlap, so a replacement that keeps the resource's id goes unnoticed";
+      Props.warn(context.owner, "identity", problem, "set identityScope to say what it stands for, or remove it");
+    }
+    this.identity = identityScope === IdentityScope.CREDENTIAL ? identity : undefined;
+    this.applied = new AfterApply(context.rotation, "Applied", { resource, identity: this.identity });
+  }
+
+  /** For a resource that has no argument to take the rotation's version. */
+  replaceOnRotation(hint?: string): ReplaceOnChange {
+    const { resource, identity } = this;
+    const { rotation } = this.context;
+    const triggers = { ...this.options.triggers, rotation: rotation.version };
+    return new ReplaceOnChange(rotation, "Replace", { resource, triggers, identity, hint });
+  }
+
+  /**
+   * Has consumers wait for the check that no replacement was lost. A value in `triggers` may have changed without the
+   * resource, and a consumer's `create_before_destroy` must spread to the check as it does to the resource.
+   */
+  holdConsumersFor(replacement: ReplaceOnChange): void {
+    this.applied.resource.dependsOn = [dependable(replacement)];
+  }
+}

@@ -1,0 +1,39 @@
+import { TerraformResource } from "cdktf";
+import { Construct } from "constructs";
+import { AfterApply } from "../../guards";
+import { RunMarker } from "../../terraform";
+import { Json } from "../../terraform/private/paths";
+import type { Rotation } from "../rotation";
+import { TrackOptions } from "../rotation-options";
+import type { RotationSchedule } from "../rotation-schedule";
+
+/** What a strategy's wiring is made for. */
+export interface StrategyContext {
+  /** The scope of the markers that it creates. */
+  readonly rotation: Rotation;
+  /** The construct that messages name. */
+  readonly owner: Construct;
+  readonly schedule?: RotationSchedule;
+}
+
+/** Does for one credential what its `RotationStrategy` says. */
+export interface StrategyWiring {
+  /** Triggers of the rotation, so that a change of strategy rotates once. */
+  readonly triggers: Json;
+
+  /** See `Rotation.idFor`. */
+  readonly idSuffix: string;
+
+  /**
+   * Wires the resource that holds the credential, and returns what consumers read it through.
+   *
+   * @param created A marker of the run that created what the resource's `identity` stands for.
+   */
+  track(resource: TerraformResource, created: RunMarker, options: TrackOptions): AfterApply;
+
+  /** Wires the credential's further resources. `version` changes when any resource of it does. */
+  addParts(parts: TerraformResource[], version: string): void;
+
+  /** Keeps the old credential until these are applied, if the strategy can. */
+  waitFor(consumers: TerraformResource[]): void;
+}

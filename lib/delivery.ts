@@ -1,0 +1,26 @@
+import { IDelivery } from "./core";
+import { IAwsDelivery, SecretsManagerDeliveryOptions, SsmParameterOptions } from "./providers/aws";
+import { SecretsManagerDelivery } from "./providers/aws/secrets-manager-delivery";
+import { SsmParameterDelivery } from "./providers/aws/ssm-parameter-delivery";
+import { KubernetesSecretOptions } from "./providers/kubernetes";
+import { KubernetesSecretDelivery } from "./providers/kubernetes/secret-delivery";
+
+/** The built-in places for a copy of a credential. For another, extend `DeliveryBase`. */
+export class Delivery {
+  /** A Kubernetes Secret, updated in place. Needs `@cdktf/provider-kubernetes`. */
+  public static kubernetesSecret(options: KubernetesSecretOptions): IDelivery {
+    return new KubernetesSecretDelivery(options);
+  }
+
+  /** A Secrets Manager secret; for a database user, in the JSON shape of RDS. Needs `@cdktf/provider-aws`. */
+  public static secretsManager(options: SecretsManagerDeliveryOptions = {}): IAwsDelivery {
+    return new SecretsManagerDelivery(options);
+  }
+
+  /** An SSM `SecureString` parameter. Needs `@cdktf/provider-aws`. */
+  public static ssmParameter(options: SsmParameterOptions): IAwsDelivery {
+    return new SsmParameterDelivery(options);
+  }
+
+  private constructor() {}
+}

@@ -1,0 +1,91 @@
+import { ITerraformDependable, TerraformResource } from "cdktf";
+import { Construct } from "constructs";
+import { Props } from "../props";
+import { Hcl, Marker, Resources } from "../terraform";
+import { describeMarker } from "../terraform/private/description";
+
+/** The props of `ReplaceOnChange`. */
+export interface ReplaceOnChangeProps {
+  /** The resource to replace. */
+  readonly resource: TerraformResource;
+
+  /** Named values. A change to any of them replaces the resource; adding this construct to a live one does not. */
+  readonly triggers: Record<string, string>;
+
+  /**
+   * By the name of a trigger, the reason that the plan review prints when it changes, such as `account changed`.
+   *
+   * @default - the review follows the change back to where it starts
+   */
+  readonly causes?: Record<string, string>;
+
+  /**
+   * A value that is unknown at plan when the resource will be created, and that changes at no other time.
+   *
+   * @default - the resource's `id`
+   */
+  readonly identity?: string;
+
+  /**
+   * A sentence to add to the remedy that the plan prints after a lost replacement.
+   *
+   * @default - none
+   */
+  readonly hint?: string;
+}
+
+/**
+ * Replaces a resource whenever a value changes, and stops the plan if such a replacement was lost.
+ *
+ * `replace_triggered_by` fires only in the run that changes the trigger. If that run leaves the resource out
+ * (`-target`) or fails to create its successor (`create_before_destroy`), Terraform forgets the replacement for good.
+ */
+export class ReplaceOnChange extends Construct implements ITerraformDependable {
+  /** Lets `dependsOn` wait for the resource, and for the check that no replacement was lost. */
+  public readonly fqn: string;
+
+  /**
+   * The `terraform_data` whose replacement replaces the resource.
+   *
+   * @internal
+   */
+  public readonly _trigger: TerraformResource;
+
+  constructor(scope: Construct, id: string, props: ReplaceOnChangeProps) {
+    super(scope, id);
+    const { resource } = props;
+    Props.requireSingleResource(this, "resource", resource);
+
+    const trigger = new Marker(this, "Trigger", { triggers: props.triggers });
+    describeMarker(trigger, { role: "trigger", causes: props.causes });
+    this._trigger = trigger;
+    Resources.amend(resource, { replaceTriggeredBy: [trigger] });
+
+    // Remembers which trigger the resource was created under.
+    const identity = props.identity ?? resource.getStringAttribute("id");
+    const receipt = new Marker(this, "Receipt", { triggers: { resource: identity }, record: trigger.id });
+    describeMarker(receipt, { role: "receipt" });
+    this.fqn = receipt.fqn;
+    const remedy = `Run: terraform apply -replace=${Resources.address(resource)}`;
+    Resources.amend(receipt, {
+      postcondition: {
+        condition: Hcl.of`(self.input == ${trigger.id})`,
+        message: [
+          `${resource.node.path} was due to be replaced in a run that failed, used -target or had several -replace options.`,
+          props.hint,
+          remedy,
+        ]
+          .filter(Boolean)
+          .join(" "),
+      },
+    });
+    // The receipt must outlive a failed replacement if the resource does.
+    Resources.edit(receipt, {
+      edit: (body) => {
+        if (Resources.createsBeforeDestroy(resource)) {
+          body.lifecycle = { ...(body.lifecycle as Record<string, unknown>), create_before_destroy: true };
+        }
+      },
+    });
+  }
+}

@@ -1,0 +1,3 @@
+export * from "./duration";
+export * from "./props";
+export * from "./secret-value";

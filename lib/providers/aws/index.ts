@@ -1,0 +1,7 @@
+export type { IAwsDelivery } from "./aws-delivery";
+export * from "./managed-master-options";
+export * from "./managed-master-secret-ref";
+export * from "./rotating-access-key";
+export type { SecretsManagerDeliveryOptions } from "./secrets-manager-delivery";
+export type { SsmParameterOptions } from "./ssm-parameter-delivery";
+export * from "./types";

@@ -1,0 +1,71 @@
+/** The secret that stands in for the managed one while the password is the user's own. */
+import { TerraformResource } from "cdktf";
+import { Construct } from "constructs";
+import { modifyCommand } from "./database-kinds";
+import { MasterSource, OwnDatabase } from "./master-source";
+import { StoredSecret, storeSecret } from "./secret";
+import { Adopt, AfterApply, Hcl, Resources, RunMarker, SecretValue } from "../../../public";
+import type { KnownPasswordSecretOptions } from "../managed-master-options";
+
+/**
+ * The secret outlives each switch and is only emptied, so that no switch meets the recovery window, and one that fails
+ * leaves consumers a secret that still works.
+ *
+ * @param checked What must succeed before a value is written.
+ */
+export function storeKnownPassword(
+  scope: Construct,
+  source: MasterSource,
+  password: SecretValue,
+  options: KnownPasswordSecretOptions,
+  checked: TerraformResource,
+): StoredSecret {
+  const { managed, username, own } = source;
+  const { ephemeralVersion } = password;
+  const value = Hcl.of`(${managed} ? "{}" : jsonencode(${{ username, password: password.unsafeUnwrap() }}))`;
+  const stored = storeSecret(
+    scope,
+    options,
+    ephemeralVersion === undefined
+      ? { secretString: value }
+      : {
+          secretStringWo: value,
+          secretStringWoVersion: Hcl.revision(Hcl.of`sha256(jsonencode(${[managed, username, ephemeralVersion]}))`),
+        },
+  );
+  Adopt.resource(scope, stored.secret, options.adopt);
+  Resources.amend(stored.version, {
+    dependsOn: own ? [checked, confirmPassword(scope, own, managed, password)] : [checked],
+  });
+  return stored;
+}
+
+/** The provider saves a new password even if the update failed. This notices that the run which sent it did not finish. */
+function confirmPassword(
+  scope: Construct,
+  own: OwnDatabase,
+  managed: string,
+  password: SecretValue,
+): TerraformResource {
+  const { resource, kind, gate } = own;
+  const started = new RunMarker(scope, "Started", {
+    password: Hcl.of`sha256(jsonencode(${password.ephemeralVersion ?? password.unsafeUnwrap()}))`,
+  });
+  Resources.amend(resource, { dependsOn: [started] });
+  const sent = new AfterApply(scope, "Sent", {
+    resource,
+    identity: resource.getStringAttribute(kind.identity),
+    triggers: { started: started.id },
+  });
+  // A creation or a switch in this run or a later one has set the password too.
+  const setSince = Hcl.of`(timecmp(${gate.resource.getStringAttribute("input")}, self.input) >= 0)`;
+  sent.confirmWrite({
+    startedAt: started.recorded,
+    unless: Hcl.of`(${managed} || ${setSince})`,
+    message:
+      `${scope.node.path}: the run that changed the password did not finish, so the database may have the old one. ` +
+      `Set it with this command: ${modifyCommand(kind, resource.getStringAttribute(kind.identifier), "set")}\n\n` +
+      `Run: terraform apply -replace=${Resources.address(started)}`,
+  });
+  return sent.resource;
+}

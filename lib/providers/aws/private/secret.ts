@@ -1,0 +1,87 @@
+/** A Secrets Manager secret, as the deliveries, the store and the known password all keep it. */
+import { TerraformResource } from "cdktf";
+import { Construct } from "constructs";
+import { grant, readSecretStatements, requireGrantedKey } from "./grants";
+import { Hcl, Props, Resources, Synthesis } from "../../../public";
+import { binding } from "../../../terraform/bindings";
+import type { IRole, SecretsManagerOptions } from "../types";
+
+type SecretModule = typeof import("@cdktf/provider-aws/lib/secretsmanager-secret");
+type VersionModule = typeof import("@cdktf/provider-aws/lib/secretsmanager-secret-version");
+
+/** A secret's value: kept in state, or write-only and sent whenever its revision changes. */
+export type SecretContent = { secretString: string } | { secretStringWo: string; secretStringWoVersion: number };
+
+/** Where a secret names its KMS key, and the key that it has otherwise. */
+export const SECRET_KEY = { argument: "kms_key_id", default: "alias/aws/secretsmanager" };
+
+export interface StoredSecret {
+  readonly secret: TerraformResource;
+  readonly version: TerraformResource;
+  readonly arn: string;
+  /** Lets a role read the secret. */
+  readonly grantRead: (role: IRole) => TerraformResource;
+}
+
+/**
+ * A secret and its current version, as the children `Secret` and `Version` of `scope`.
+ *
+ * A deleted secret blocks its name during the recovery window. So a secret with a fixed name has no window, and one
+ * with a generated name keeps the default.
+ */
+export function storeSecret(
+  scope: Construct,
+  options: SecretsManagerOptions,
+  content: SecretContent,
+  versionId = "Version",
+): StoredSecret {
+  const { SecretsmanagerSecret } = binding<SecretModule>(scope, "aws", "secretsmanager-secret");
+  const { SecretsmanagerSecretVersion } = binding<VersionModule>(scope, "aws", "secretsmanager-secret-version");
+  const { name } = options;
+  if (name !== undefined) {
+    Props.requireMatch(scope, "name", name, /^[\w/+=.@-]{1,512}$/, "1 to 512 letters, digits and /_+=.@-");
+  }
+  const secret = new SecretsmanagerSecret(scope, "Secret", {
+    ...Props.metaArguments(scope, options),
+    ...(name === undefined ? { namePrefix: "credential-" } : { name: Hcl.text(name), recoveryWindowInDays: 0 }),
+    description: Hcl.optionalText(options.description),
+    kmsKeyId: Hcl.optionalText(options.kmsKey?.arn),
+    tags: Hcl.textMap(options.tags),
+  });
+  if (name === undefined) {
+    // A secret that is adopted has a name already, and a new prefix would replace it.
+    Resources.amend(secret, { ignoreChanges: ["name_prefix"] });
+  }
+  Synthesis.whenComplete(secret, {
+    run: () => {
+      // The provider cannot take a key off a secret, and would try again in every apply.
+      Resources.amend(secret, {
+        ignoreChanges: Resources.body(secret)[SECRET_KEY.argument] === undefined ? [SECRET_KEY.argument] : [],
+      });
+    },
+  });
+
+  const version = new SecretsmanagerSecretVersion(scope, versionId, {
+    provider: options.provider,
+    secretId: unknownWith(secret.id, "secretString" in content ? content.secretString : content.secretStringWoVersion),
+    // Spelled out, so that a value which somebody else puts on top shows as drift.
+    versionStages: ["AWSCURRENT"],
+    ...content,
+  });
+  const { arn } = secret;
+  const grantRead = (role: IRole): TerraformResource => {
+    const policy = grant(scope, role, readSecretStatements(arn, options.kmsKey?.arn), options.provider);
+    return requireGrantedKey(policy, secret, SECRET_KEY);
+  };
+  return { secret, version, arn, grantRead };
+}
+
+/**
+ * The secret's id, but unknown at plan whenever the content is, so that the plan replaces the version.
+ *
+ * Some releases of the provider, 6.46.0 among them, plan an unknown content as an update and then fail with
+ * `inconsistent final plan`: https://github.com/hashicorp/terraform-provider-aws/issues/47907
+ */
+function unknownWith(secretId: string, content: string | number): string {
+  return Hcl.of`element([${secretId}], nonsensitive(sensitive(length(tostring(${content})))))`;
+}

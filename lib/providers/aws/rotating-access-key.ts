@@ -1,0 +1,113 @@
+import { TerraformResource } from "cdktf";
+import { Construct } from "constructs";
+import {
+  Adopt,
+  Adoption,
+  CredentialBase,
+  Duration,
+  Hcl,
+  Props,
+  ResourceOptions,
+  Rotation,
+  RotationProps,
+  SecretValue,
+} from "../../public";
+import { binding, useProvider } from "../../terraform/bindings";
+
+type AccessKeyModule = typeof import("@cdktf/provider-aws/lib/iam-access-key");
+type SleepModule = typeof import("@cdktf/provider-time/lib/sleep");
+
+/** The props of `RotatingAccessKey`. */
+export interface RotatingAccessKeyProps extends RotationProps, ResourceOptions {
+  /** The name of the IAM user. With overlap, the user must have no other key. Changing it issues a new key. */
+  readonly username: string;
+
+  /**
+   * A live `aws_iam_access_key` to take over by its address; it stays until the next rotation.
+   *
+   * A key cannot be imported, since AWS never shows its secret again.
+   *
+   * @default - a new key is created
+   */
+  readonly adopt?: Adoption;
+
+  /**
+   * Whether to add the fields `SMTP_USERNAME` and `SMTP_PASSWORD`, which log in to SES in the provider's region.
+   *
+   * Changing it issues no new key.
+   *
+   * @default false
+   */
+  readonly sesSmtp?: boolean;
+
+  /**
+   * How long to wait before delivering a new key, since IAM takes some seconds to spread it: up to 10 minutes.
+   *
+   * Changing it issues no new key.
+   *
+   * @default - a new key is delivered at once
+   */
+  readonly propagationDelay?: Duration;
+}
+
+/**
+ * An IAM user's access key that is replaced on each rotation. Needs `@cdktf/provider-aws`.
+ *
+ * Its fields are `AWS_ACCESS_KEY_ID` and `AWS_SECRET_ACCESS_KEY`, so that a Kubernetes Secret works with `envFrom`.
+ */
+export class RotatingAccessKey extends CredentialBase {
+  /** The id of the live key. */
+  public readonly accessKeyId: string;
+
+  /** The secret of the live key. */
+  public readonly secretAccessKey: SecretValue;
+
+  constructor(scope: Construct, id: string, props: RotatingAccessKeyProps) {
+    super(scope, id);
+    const { IamAccessKey } = binding<AccessKeyModule>(this, "aws", "iam-access-key");
+    Props.requireMatch(
+      this,
+      "username",
+      props.username,
+      /^[\w+=,.@-]{1,64}$/,
+      "the user's name: 1 to 64 letters, digits and _+=,.@-",
+    );
+    if (props.adopt?.importId !== undefined) {
+      const fix = "remove adopt, and delete the old key once its users have the new one";
+      throw Props.error(this, "adopt.importId", "AWS never shows the secret of an existing key", fix);
+    }
+
+    Props.requireWrittenOut(this, { sesSmtp: props.sesSmtp });
+
+    const rotation = new Rotation(this, "Rotation", props);
+    const key = new IamAccessKey(this, "Resource", {
+      ...Props.metaArguments(this, props),
+      user: Hcl.text(props.username),
+    });
+    Adopt.resource(this, key, props.adopt);
+    this.issue({
+      resource: key,
+      rotation,
+      replace: true,
+      readyAfter: props.propagationDelay && [this.wait(props.propagationDelay, key.id)],
+      attributes: { AWS_ACCESS_KEY_ID: key.id, ...(props.sesSmtp && { SMTP_USERNAME: key.id }) },
+      secrets: {
+        AWS_SECRET_ACCESS_KEY: SecretValue.fromToken(key.secret),
+        ...(props.sesSmtp && { SMTP_PASSWORD: SecretValue.fromToken(key.sesSmtpPasswordV4) }),
+      },
+    });
+    this.accessKeyId = key.id;
+    this.secretAccessKey = this.fields.AWS_SECRET_ACCESS_KEY;
+  }
+
+  private wait(delay: Duration, keyId: string): TerraformResource {
+    const { Sleep } = binding<SleepModule>(this, "time", "sleep");
+    useProvider(this, "time");
+    Props.requireDuration(this, "propagationDelay", delay, {
+      min: Duration.seconds(0),
+      max: Duration.minutes(10),
+      step: "seconds",
+    });
+    return new Sleep(this, "Propagation", { createDuration: `${delay.toSeconds()}s`, triggers: { key: keyId } });
+  }
+}

@@ -1,0 +1,35 @@
+import { Construct } from "constructs";
+import { AwsDelivery, BoundAwsDelivery } from "./aws-delivery";
+import { storeSecret } from "./private/secret";
+import { SecretsManagerOptions } from "./types";
+import { DeliveryContent, DeliveryOptions, Payload } from "../../public";
+
+/** The options of `Delivery.secretsManager`. */
+export interface SecretsManagerDeliveryOptions extends SecretsManagerOptions, DeliveryOptions, DeliveryContent {}
+
+export class SecretsManagerDelivery extends AwsDelivery {
+  constructor(private readonly options: SecretsManagerDeliveryOptions) {
+    // These options have neither of the two, and an object that is shared with a parameter may.
+    const content = { ...options, field: undefined, template: undefined };
+    super({ name: "SecretsManager", names: [options.name ?? ""], versioned: true }, content);
+  }
+
+  protected create(scope: Construct, payload: Payload): BoundAwsDelivery {
+    const { options } = this;
+    const { secret, version, arn, grantRead } = storeSecret(
+      scope,
+      options,
+      payload.writeOnly
+        ? { secretStringWo: payload.text, secretStringWoVersion: payload.revision }
+        : { secretString: payload.text },
+    );
+    payload.ownText.requireAtMost(65536, secret, "a Secrets Manager secret");
+    return {
+      resource: secret,
+      followedBy: [version],
+      target: options.name && `the Secrets Manager secret ${options.name}`,
+      arn,
+      grantRead,
+    };
+  }
+}

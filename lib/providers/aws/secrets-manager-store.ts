@@ -1,0 +1,54 @@
+import { TerraformResource } from "cdktf";
+import { Construct } from "constructs";
+import { StoredSecret, storeSecret } from "./private/secret";
+import { IRole, SecretsManagerOptions } from "./types";
+import { EphemeralResource, PasswordEntry, PasswordStoreBase, Props, SavedPassword } from "../../public";
+
+/** See `PasswordStore.secretsManager`. */
+export class SecretsManagerStore extends PasswordStoreBase {
+  private saved?: { scope: Construct; stored: StoredSecret; isPrivate: boolean };
+
+  constructor(private readonly options: SecretsManagerOptions) {
+    super();
+  }
+
+  public get arn(): string {
+    return this.store("arn").stored.arn;
+  }
+
+  public grantRead(role: IRole): TerraformResource {
+    const { scope, stored, isPrivate } = this.store("grantRead");
+    if (isPrivate) {
+      const problem = "with overlap the store is private, since it is written before the new login exists";
+      throw Props.error(scope, "grantRead", problem, "add Delivery.secretsManager() and call grantRead on that");
+    }
+    return stored.grantRead(role);
+  }
+
+  protected save(scope: Construct, { rotation, content, revision }: PasswordEntry): SavedPassword {
+    const { name } = this.options;
+    const value = { secretStringWo: content, secretStringWoVersion: revision };
+    const stored = storeSecret(scope, this.options, value, rotation.idFor("Version"));
+    this.saved = { scope, stored, isPrivate: rotation.overlaps };
+    return {
+      resource: stored.secret,
+      version: stored.version.getStringAttribute("version_id"),
+      target: name && `the Secrets Manager secret ${name}`,
+    };
+  }
+
+  protected read(scope: Construct, version: string): string {
+    return new EphemeralResource(scope, "Saved", {
+      type: "aws_secretsmanager_secret_version",
+      body: { secret_id: this.arn, version_id: version },
+      provider: this.options.provider,
+    }).getStringAttribute("secret_string");
+  }
+
+  private store(member: string): NonNullable<SecretsManagerStore["saved"]> {
+    if (!this.saved) {
+      throw new Error(`PasswordStore: ${member}: the store has no credential yet; pass it as a passwordStore first`);
+    }
+    return this.saved;
+  }
+}

@@ -1,0 +1,44 @@
+import { ResourceOptions } from "../../public";
+
+/** An IAM role: an `IamRole`, a `DataAwsIamRole`, or `{ name }`. */
+export interface IRole {
+  /** The role's name, not its ARN. */
+  readonly name: string;
+}
+
+/** A customer-managed KMS key: a `KmsKey`, a `DataAwsKmsKey`, or `{ arn }`. */
+export interface IKey {
+  /** The ARN of the key itself; IAM policies do not match an alias. */
+  readonly arn: string;
+}
+
+/** The settings of a Secrets Manager secret that a construct creates. */
+export interface SecretsManagerOptions extends ResourceOptions {
+  /**
+   * The secret's name. A named secret is deleted without a recovery window, so that the name can be used again at once.
+   *
+   * @default - a unique name that starts with `credential-`, and AWS's recovery window
+   */
+  readonly name?: string;
+
+  /**
+   * The secret's description.
+   *
+   * @default - none
+   */
+  readonly description?: string;
+
+  /**
+   * The key that encrypts the secret. `grantRead` covers it.
+   *
+   * @default - the account's `aws/secretsmanager` key
+   */
+  readonly kmsKey?: IKey;
+
+  /**
+   * The secret's tags.
+   *
+   * @default - the provider's default tags
+   */
+  readonly tags?: Record<string, string>;
+}

@@ -1,0 +1,2 @@
+export * from "./workload";
+export type { KubernetesSecretOptions } from "./secret-delivery";

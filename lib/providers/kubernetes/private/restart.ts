@@ -1,0 +1,157 @@
+/** Restarts workloads through an annotation on their pod template that holds the credential's version. */
+import { TerraformProvider, TerraformResource, TerraformStack } from "cdktf";
+import { Construct } from "constructs";
+import { requireObjectName } from "./names";
+import { Hcl, Props, Resources, Synthesis } from "../../../public";
+import { binding } from "../../../terraform/bindings";
+import { Workload } from "../workload";
+
+type AnnotationsModule = typeof import("@cdktf/provider-kubernetes/lib/annotations");
+
+const KINDS: Record<string, string | undefined> = {
+  kubernetes_deployment: "Deployment",
+  kubernetes_deployment_v1: "Deployment",
+  kubernetes_stateful_set: "StatefulSet",
+  kubernetes_stateful_set_v1: "StatefulSet",
+  kubernetes_daemonset: "DaemonSet",
+  kubernetes_daemon_set_v1: "DaemonSet",
+};
+
+export interface Restart {
+  readonly annotation: string;
+  readonly version: string;
+  readonly namespace: string;
+  readonly provider?: TerraformProvider;
+  /** What must be written before a pod starts. */
+  readonly after: TerraformResource;
+}
+
+/** Returns the resource whose apply restarts the workload. */
+export function restart(scope: Construct, workload: Workload, options: Restart): TerraformResource {
+  const { kind = "", name = "", resource } = workload;
+  return resource ? annotateResource(scope, resource, options) : annotateByName(scope, kind, name, options);
+}
+
+function annotateResource(scope: Construct, workload: TerraformResource, options: Restart): TerraformResource {
+  Props.requireSameStack(scope, "restart", workload);
+  if (!KINDS[workload.terraformResourceType]) {
+    const problem = `${Props.shown(workload.terraformResourceType)} is not a Deployment, StatefulSet or DaemonSet`;
+    throw Props.error(scope, "restart", problem, "name the workload instead, as in Workload.deployment(name)");
+  }
+  const added = { [options.annotation]: options.version };
+  const annotate = (block: unknown, path: string[]): unknown => {
+    if (path.length === 0) {
+      return Hcl.isToken(block)
+        ? Hcl.of`merge(${block}, ${added})`
+        : { ...(block as Record<string, unknown> | undefined), ...added };
+    }
+    const body = ((Array.isArray(block) ? block[0] : block) ?? {}) as Record<string, unknown>;
+    return { ...body, [path[0]]: annotate(body[path[0]], path.slice(1)) };
+  };
+  Resources.edit(workload, {
+    edit: (body) => {
+      body.spec = annotate(body.spec, ["template", "metadata", "annotations"]);
+    },
+  });
+  Resources.amend(workload, { dependsOn: [options.after] });
+  Synthesis.whenComplete(scope, {
+    run: () => {
+      warnIfPodsStay(scope, workload);
+      if (
+        KINDS[workload.terraformResourceType] === "DaemonSet" &&
+        Resources.body(workload).wait_for_rollout !== false
+      ) {
+        const problem = `the provider does not wait until the pods of the DaemonSet ${workload.node.path} have restarted`;
+        Props.warn(
+          scope,
+          "restart",
+          problem,
+          "let a grace period cover its rollout, and set waitForRollout: false to accept this",
+        );
+      }
+    },
+  });
+  return workload;
+}
+
+function annotateByName(scope: Construct, kind: string, name: string, options: Restart): TerraformResource {
+  const { Annotations } = binding<AnnotationsModule>(scope, "kubernetes", "annotations");
+  requireObjectName(scope, "restart", name);
+  const id = Resources.constructId(`Restart${kind}`, name);
+  if (scope.node.tryFindChild(id)) {
+    const fix = "list each workload once, and pass those of this stack through Workload.fromResource";
+    throw Props.error(scope, "restart", `the ${kind} ${Props.shown(name)} is listed twice`, fix);
+  }
+  const annotation = new Annotations(scope, id, {
+    provider: options.provider,
+    dependsOn: [options.after],
+    apiVersion: "apps/v1",
+    kind,
+    metadata: { name: Hcl.text(name), namespace: Hcl.text(options.namespace) },
+    templateAnnotations: { [options.annotation]: options.version },
+    // Server-side apply drops whatever else its manager owns, so each annotation has a manager of its own.
+    fieldManager: options.annotation,
+    force: true,
+  });
+
+  // If this stack manages the workload too, it would remove the annotation in every apply.
+  Synthesis.whenComplete(annotation, {
+    run: () => {
+      const [wanted, namespace] = Synthesis.peek(scope, [name, options.namespace]) as string[];
+      for (const managed of managedWorkloads(TerraformStack.of(scope)).get(`${kind} ${wanted}`) ?? []) {
+        if (managed.namespace === namespace || `${managed.namespace}${namespace}`.includes("${")) {
+          Resources.amend(managed.resource, {
+            ignoreChanges: [`spec[0].template[0].metadata[0].annotations["${options.annotation}"]`],
+          });
+          Resources.amend(annotation, { dependsOn: [managed.resource] });
+          warnIfPodsStay(scope, managed.resource);
+        }
+      }
+    },
+  });
+  return annotation;
+}
+
+/** Warns of a workload whose pods do not all follow a change of their template. */
+function warnIfPodsStay(scope: Construct, workload: TerraformResource): void {
+  const block = (value: unknown): Record<string, unknown> => ([value].flat()[0] ?? {}) as Record<string, unknown>;
+  const spec = block(Synthesis.peek(scope, Resources.body(workload).spec));
+  const strategy = block(spec.update_strategy ?? spec.strategy);
+  const reasons = {
+    "is paused": String(spec.paused) === "true",
+    "has the update strategy OnDelete": strategy.type === "OnDelete",
+    "has a partition": Number(block(strategy.rolling_update).partition) > 0,
+  };
+  for (const reason of Object.entries(reasons).flatMap(([name, holds]) => (holds ? name : []))) {
+    const problem = `${workload.node.path} ${reason}, so pods keep the old credential after a rotation`;
+    Props.warn(scope, "restart", problem, "let it roll out all its pods, or delete them yourself after each rotation");
+  }
+}
+
+type Workloads = Map<string, { resource: TerraformResource; namespace: string }[]>;
+
+const indexed = new WeakMap<TerraformStack, Workloads>();
+
+/** The stack's workloads by kind and name; a name is listed both as written and as a reference to the resource. */
+function managedWorkloads(stack: TerraformStack): Workloads {
+  if (indexed.has(stack)) {
+    return indexed.get(stack) as Workloads;
+  }
+  const found: Workloads = new Map();
+  indexed.set(stack, found);
+  for (const resource of stack.node.findAll().filter(TerraformResource.isTerraformResource)) {
+    const type = resource.terraformResourceType;
+    const body = KINDS[type] && Resources.body(resource);
+    if (body) {
+      const [{ name, namespace = "default" } = {} as Record<string, string>] = [
+        Synthesis.peek(stack, body.metadata) as Record<string, string>,
+      ].flat();
+      for (const key of [name, `\${${Resources.address(resource)}.metadata[0].name}`].map(
+        (n) => `${KINDS[type]} ${n}`,
+      )) {
+        found.set(key, [...(found.get(key) ?? []), { resource, namespace }]);
+      }
+    }
+  }
+  return found;
+}

@@ -1,0 +1,89 @@
+/**
+ * Puts all VCF writes of a stack in one line: SDDC Manager runs one password operation at a time, and the provider
+ * neither waits nor retries.
+ *
+ * The line goes by construct path, and a write that refers to another goes after it. It cannot go by the order of
+ * construction: Terraform merges old and new dependencies, so two writes that swap places and are replaced form a cycle.
+ */
+import { TerraformResource, TerraformStack } from "cdktf";
+import { IConstruct } from "constructs";
+import { inDependencyOrder } from "./dependency-order";
+import { Hcl, Marker, Props, Resources, Synthesis } from "../../../public";
+
+/** How many writes stand between two links. */
+const STRETCH = 16;
+
+function byPath(resources: TerraformResource[]): TerraformResource[] {
+  const paths = new Map(resources.map((resource) => [resource.node.path.replaceAll("/", "\0"), resource]));
+  return [...paths].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, resource]) => resource);
+}
+
+class Queue {
+  private readonly head: Marker;
+  private readonly passwords: TerraformResource[] = [];
+  private readonly policies: TerraformResource[] = [];
+  private chained = false;
+
+  constructor(stack: TerraformStack) {
+    this.head = new Marker(stack, "CredentialLifecycle-vcf");
+    Synthesis.whenComplete(this.head, {
+      run: () => {
+        // Policies go last. Removing one switches it off, so it must not inherit create_before_destroy, which Terraform
+        // hands from the consumer of a password to everything before that in the line.
+        const line = inDependencyOrder([...byPath(this.passwords), ...byPath(this.policies)]);
+        this.chain(line);
+        this.chained = true;
+      },
+    });
+  }
+
+  addPasswordWrite(resource: TerraformResource): void {
+    this.requireOpen(resource);
+    this.passwords.push(resource);
+  }
+
+  addPolicy(resource: TerraformResource): void {
+    this.requireOpen(resource);
+    this.policies.push(resource);
+    // Nothing orders the removal of a policy against a new resource, except something that both depend on and that
+    // is replaced in between.
+    this.head.addTrigger(resource.friendlyUniqueId, true);
+  }
+
+  private requireOpen(resource: TerraformResource): void {
+    if (this.chained) {
+      const problem =
+        "the stack was already synthesized, so this write cannot take its turn among the other VCF writes";
+      const fix = "create every VCF construct before the first synthesis or assertion, and not in an aspect";
+      throw Props.error(resource.node.scope ?? resource, "scope", problem, fix);
+    }
+  }
+
+  /**
+   * Terraform 1.5 loses the order across a resource that has nothing to apply, unless that has a condition. So each
+   * write names all before it, back to a link that has one; the links keep the lists short.
+   */
+  private chain(line: TerraformResource[]): void {
+    let before: TerraformResource[] = [this.head];
+    line.forEach((resource, i) => {
+      if (i > 0 && i % STRETCH === 0) {
+        const link = new Marker(this.head, `Link${i / STRETCH}`);
+        const postcondition = { condition: Hcl.of`(self.id != "")`, message: "A link between VCF writes has no id." };
+        Resources.amend(link, { dependsOn: before, postcondition });
+        before = [link];
+      }
+      Resources.amend(resource, { dependsOn: before });
+      before = [...before, resource];
+    });
+  }
+}
+
+const queues = new WeakMap<TerraformStack, Queue>();
+
+/** The line of the stack that `scope` is in. */
+export function queueOf(scope: IConstruct): Queue {
+  const stack = TerraformStack.of(scope);
+  const queue = queues.get(stack) ?? new Queue(stack);
+  queues.set(stack, queue);
+  return queue;
+}

@@ -1,0 +1,7 @@
+export * from "./hcl";
+export * from "./marker";
+export * from "./raw-blocks";
+export * from "./raw-provider";
+export * from "./resource-options";
+export * from "./resources";
+export * from "./synthesis";

@@ -1,0 +1,77 @@
+import { Construct } from "constructs";
+import { Hcl } from "./hcl";
+import { inputError } from "./private/errors";
+import { escaped } from "./private/expression";
+import { Json } from "./private/paths";
+import { RawResource } from "./raw-blocks";
+import { Resources } from "./resources";
+
+/** The props of `Marker`. */
+export interface MarkerProps {
+  /**
+   * Named values. A change to any of them replaces the marker.
+   *
+   * @default - none; the marker is created once
+   */
+  readonly triggers?: Record<string, unknown>;
+
+  /**
+   * A value to record when the marker is created. Never a secret: Terraform copies it to `output`, which plans print.
+   *
+   * @default - nothing is recorded
+   */
+  readonly record?: string;
+}
+
+/**
+ * A `terraform_data` that exists only in state, and passes a change on.
+ *
+ * Its `id` is new, and unknown at plan, exactly when one of its triggers changes.
+ */
+export class Marker extends RawResource {
+  private readonly triggers: Json;
+
+  constructor(scope: Construct, id: string, props: MarkerProps = {}) {
+    super(scope, id, { type: "terraform_data", body: { input: props.record } });
+    this.triggers = escaped(props.triggers ?? {});
+    if (!/^[A-Za-z_]/.test(this.friendlyUniqueId)) {
+      const problem = `the Terraform name ${this.friendlyUniqueId} does not start with a letter`;
+      throw inputError(scope, "id", problem, "start the id of the outermost construct in the stack with one");
+    }
+    if (props.record !== undefined) {
+      Resources.amend(this, { ignoreChanges: ["input"] });
+    }
+  }
+
+  /** A UUID that is new each time that the marker is replaced. */
+  public get id(): string {
+    return this.getStringAttribute("id");
+  }
+
+  /** The value that was recorded. Unlike `id` it is known at plan, if what it records is. */
+  public get recorded(): string {
+    return this.getStringAttribute("input");
+  }
+
+  /** Replaces the marker also when this value changes. */
+  public addTrigger(name: string, value: unknown): void {
+    this.triggers[Hcl.text(name)] = escaped(value);
+  }
+
+  protected synthesizeAttributes(): Record<string, unknown> {
+    return { ...super.synthesizeAttributes(), triggers_replace: this.triggers };
+  }
+}
+
+const THIS_RUN = Hcl.of`plantimestamp()`;
+
+/**
+ * A marker that records which run created it, as the time of that run's plan.
+ *
+ * Runs whose plans start within one second count as one.
+ */
+export class RunMarker extends Marker {
+  constructor(scope: Construct, id: string, triggers?: Record<string, unknown>) {
+    super(scope, id, { triggers, record: THIS_RUN });
+  }
+}

@@ -1,0 +1,53 @@
+/**
+ * How a stack describes its wiring to the checks and the commands. This file loads nothing else.
+ *
+ * The description is the default of a Terraform variable, as JSON text. A plan's JSON shows a variable's default, and
+ * state does not hold it, so a new description never plans a change.
+ */
+
+export const DESCRIPTION_VARIABLE = "credential_lifecycle_description";
+
+/**
+ * What a marker is for.
+ *
+ * - `schedule`: is replaced when a schedule fires.
+ * - `rotation`: is replaced when a rotation starts.
+ * - `gate`: is created after a resource was written. Consumers read through it.
+ * - `trigger`: its replacement replaces a resource.
+ * - `receipt`: remembers under which trigger that resource was created.
+ * - `fingerprint`: holds the digest of a guarded argument.
+ */
+export type MarkerRole = "schedule" | "rotation" | "gate" | "trigger" | "receipt" | "fingerprint";
+
+export interface MarkerKind {
+  readonly role: MarkerRole;
+  /** By the name of a trigger, what a change to it means to a user. */
+  readonly causes?: Record<string, string>;
+}
+
+/** A resource that must take a rotation's version in one of its arguments. */
+export interface DrivenResource {
+  /** The address of the resource. */
+  readonly resource: string;
+  /** The address of the marker whose id is that version. */
+  readonly by: string;
+  /** The construct path of the rotation. */
+  readonly rotation: string;
+}
+
+export interface Description {
+  readonly format: 1;
+  /** The markers' addresses, grouped by kind. */
+  readonly markers: (MarkerKind & { readonly addresses: string[] })[];
+  readonly driven: DrivenResource[];
+}
+
+/** Reads the variable's default. Undefined if there is none, or if it is not in this format. */
+export function parseDescription(text: unknown): Description | undefined {
+  try {
+    const description = JSON.parse(String(text));
+    return description.format === 1 ? description : undefined;
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,49 @@
+/** Collects what a stack's constructs say about their wiring, and emits it. See `description-format.ts`. */
+import { TerraformElement, TerraformResource, TerraformStack } from "cdktf";
+import { IConstruct } from "constructs";
+import { Description, DESCRIPTION_VARIABLE, DrivenResource, MarkerKind } from "./description-format";
+import { warnOfIgnoredOverrides } from "./ignored-overrides";
+import { append, Json } from "./paths";
+import { perStack } from "./per-stack";
+import { Resources } from "../resources";
+
+class StackDescription extends TerraformElement {
+  readonly markers = new Map<TerraformResource, MarkerKind>();
+  readonly driven: (() => DrivenResource)[] = [];
+
+  constructor(stack: TerraformStack) {
+    super(stack, "CredentialLifecycle-description");
+    warnOfIgnoredOverrides(this);
+  }
+
+  toTerraform(): Json {
+    const groups = new Map<string, string[]>();
+    this.markers.forEach((kind, marker) => append(groups, JSON.stringify(kind), Resources.address(marker)));
+    const description: Description = {
+      format: 1,
+      markers: [...groups].map(([kind, addresses]) => ({ ...JSON.parse(kind), addresses })),
+      driven: this.driven.map((produce) => produce()),
+    };
+    // The framework would take a `${` in a user's text for the start of an expression.
+    const text = JSON.stringify(description).replace(/\$/g, "\\u0024");
+    const about = "Tells credential-plan-review what this stack's markers are for. Do not set it.";
+    return { variable: { [DESCRIPTION_VARIABLE]: { type: "string", description: about, default: text } } };
+  }
+}
+
+const descriptionOf = perStack((stack) => new StackDescription(stack));
+
+/** Says what a marker is for. Its causes may still grow. */
+export function describeMarker(marker: TerraformResource, kind: MarkerKind): void {
+  descriptionOf(marker).markers.set(marker, kind);
+}
+
+/** Takes back the description of a marker that was removed from the tree. */
+export function forgetMarker(marker: TerraformResource, scope: IConstruct): void {
+  descriptionOf(scope).markers.delete(marker);
+}
+
+/** Says that a resource must take a rotation's version. `produce` is called at synth. */
+export function describeDriven(scope: IConstruct, produce: () => DrivenResource): void {
+  descriptionOf(scope).driven.push(produce);
+}

@@ -1,0 +1,84 @@
+/** Blocks for providers that have no bindings. Text in their arguments stays text. */
+import {
+  dependable,
+  ref,
+  TerraformDataSource,
+  TerraformElement,
+  TerraformResource,
+  TerraformResourceConfig,
+  Token,
+} from "cdktf";
+import { Construct } from "constructs";
+import { escaped } from "./private/expression";
+import { refuseHcl } from "./private/framework";
+import { Json } from "./private/paths";
+import { ResourceOptions } from "./resource-options";
+
+/** The props of `RawResource`, `RawDataSource` and `EphemeralResource`. */
+export interface RawBlockProps extends ResourceOptions {
+  /** The block's type, such as `acme_token`. */
+  readonly type: string;
+
+  /** The arguments by their Terraform names. Text is escaped, tokens stay live, and undefined is left out. */
+  readonly body: Record<string, unknown>;
+}
+
+function config({ type, provider, dependsOn }: RawBlockProps): TerraformResourceConfig {
+  // With the provider's name, cdktf reports a stack that lacks the provider.
+  const terraformGeneratorMetadata = { providerName: type.split("_")[0] };
+  return { provider, dependsOn, terraformResourceType: type, terraformGeneratorMetadata };
+}
+
+/** A resource of any type. The stack must have its provider. */
+export class RawResource extends TerraformResource {
+  private readonly body: Json;
+
+  constructor(scope: Construct, id: string, props: RawBlockProps) {
+    super(scope, id, config(props));
+    this.body = escaped(props.body);
+    refuseHcl(this);
+  }
+
+  protected synthesizeAttributes(): Record<string, unknown> {
+    return this.body;
+  }
+}
+
+/** A data source of any type. The stack must have its provider. */
+export class RawDataSource extends TerraformDataSource {
+  private readonly body: Json;
+
+  constructor(scope: Construct, id: string, props: RawBlockProps) {
+    super(scope, id, config(props));
+    this.body = escaped(props.body);
+  }
+
+  protected synthesizeAttributes(): Record<string, unknown> {
+    return { ...this.body };
+  }
+}
+
+/** An ephemeral resource of any type, whose values reach neither plan nor state. Needs Terraform or OpenTofu 1.11. */
+export class EphemeralResource extends TerraformElement {
+  private readonly type: string;
+  private readonly body: Json;
+
+  constructor(scope: Construct, id: string, props: RawBlockProps) {
+    super(scope, id, `ephemeral.${props.type}`);
+    this.type = props.type;
+    this.body = { ...escaped(props.body), provider: props.provider?.fqn, depends_on: props.dependsOn?.map(dependable) };
+  }
+
+  /** A token for one attribute. */
+  public getStringAttribute(name: string): string {
+    return Token.asString(ref(`ephemeral.${this.type}.${this.friendlyUniqueId}.${name}`, this.cdktfStack));
+  }
+
+  /** Called by cdktf. */
+  public toTerraform(): unknown {
+    return {
+      terraform: { required_version: ">= 1.11" },
+      ephemeral: { [this.type]: { [this.friendlyUniqueId]: { ...this.body } } },
+    };
+  }
+}

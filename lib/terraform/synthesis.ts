@@ -1,0 +1,48 @@
+import { Aspects, TerraformElement, TerraformStack } from "cdktf";
+import { IConstruct } from "constructs";
+import { editRendering } from "./private/framework";
+import { directDependencies } from "./private/references";
+import { resolved } from "./private/resolve";
+import { IJsonEditor } from "./resources";
+
+/** Something to do later. */
+export interface ISynthesisStep {
+  /** Does it. */
+  run(): void;
+}
+
+/** Looks at a stack as Terraform will see it. */
+export class Synthesis {
+  /** A value with its tokens resolved as they stand now. It creates no reference between stacks. */
+  public static peek(scope: IConstruct, value: unknown): unknown {
+    return resolved(scope, value);
+  }
+
+  /** Runs a step once, when the construct tree is complete. The step may still add to it. */
+  public static whenComplete(construct: IConstruct, step: ISynthesisStep): void {
+    let pending = true;
+    const run = (): string[] => {
+      if (pending) {
+        pending = false;
+        step.run();
+      }
+      return [];
+    };
+    // `Testing.synthScope` runs aspects but no validations. A cdktn App that loads this library through an alias runs
+    // our validations but not our aspects.
+    Aspects.of(construct).add({ visit: run });
+    construct.node.addValidation({ validate: run });
+  }
+
+  /** Changes the finished JSON of a stack each time that it is rendered. Its tokens are resolved by then. */
+  public static editStack(stack: TerraformStack, editor: IJsonEditor): void {
+    editRendering(stack, (json) => editor.edit(json));
+  }
+
+  /** What an element refers to or waits for, without what those do in turn. Ask only when the tree is complete. */
+  public static dependencies(element: TerraformElement): TerraformElement[] {
+    return directDependencies(element);
+  }
+
+  private constructor() {}
+}
