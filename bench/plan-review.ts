@@ -5,7 +5,7 @@ import * as fs from "fs";
 import * as os from "os";
 import * as path from "path";
 import { Json } from "../lib/terraform/private/paths";
-import { PlanBuilder, reading } from "../test/unit/plan/plan-builder";
+import { PlanBuilder, reading } from "../test/unit/cli/plan-builder";
 
 export interface PlanReviewResult {
   readonly resources: number;

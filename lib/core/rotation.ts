@@ -7,7 +7,7 @@ import { RotationStrategy } from "./rotation-strategy";
 import { StrategyWiring } from "./strategies/wiring";
 import { AfterApply } from "../guards";
 import { Props } from "../props";
-import { Condition, Hcl, Marker, Resources, RunMarker, Synthesis } from "../terraform";
+import { LifecycleCondition, Hcl, Marker, Resources, RunMarker, Synthesis } from "../terraform";
 import { describeDriven, describeMarker, forgetMarker } from "../terraform/private/description";
 import { lateString } from "../terraform/private/expression";
 import { Json } from "../terraform/private/paths";
@@ -31,7 +31,7 @@ export class Rotation extends Construct {
     schedule: "schedule added, swapped or removed",
     overlap: "strategy changed",
   };
-  private readonly ofNewAccounts: Condition[] = [];
+  private readonly ofNewAccounts: LifecycleCondition[] = [];
   private startedId = "Started";
   private startMarker?: RunMarker;
   private created?: RunMarker;
@@ -129,7 +129,7 @@ export class Rotation extends Construct {
    *
    * It is for a provider that may put an existing account in state when it was asked to create one.
    */
-  public requireOfNewAccount(check: Condition): void {
+  public requireOfNewAccount(check: LifecycleCondition): void {
     const isFirstSight = Hcl.of`(self.input == plantimestamp() && ${this.startedAt} == plantimestamp())`;
     this.ofNewAccounts.push({ ...check, condition: Hcl.of`(!${isFirstSight} || ${check.condition})` });
     this.guardNewAccounts();

@@ -3,7 +3,7 @@ import { Construct, IConstruct } from "constructs";
 import { Duration } from "./duration";
 import { requireScalar, survivesTerraform } from "./private/values";
 import { SecretValue } from "./secret-value";
-import { Condition, Hcl, ResourceOptions } from "../terraform";
+import { LifecycleCondition, Hcl, ResourceOptions } from "../terraform";
 import { inputError, inputWarning } from "../terraform/private/errors";
 import { isStructure } from "../terraform/private/expression";
 import { Fragment } from "../terraform/private/fragment";
@@ -86,20 +86,15 @@ export class Props {
   }
 
   /** Requires a whole number within limits, if one is given. */
-  public static requireInteger(
-    scope: IConstruct,
-    prop: string,
-    value: number | undefined,
-    min: number,
-    max: number,
-  ): void {
-    if (value !== undefined && !Hcl.isToken(value) && !(Number.isInteger(value) && value >= min && value <= max)) {
+  public static requireInteger(scope: IConstruct, prop: string, value: unknown, min: number, max: number): void {
+    const fits = Number.isInteger(value) && Number(value) >= min && Number(value) <= max;
+    if (value !== undefined && !Hcl.isToken(value) && !fits) {
       throw inputError(scope, prop, `${String(value)} is out of range`, `use a whole number from ${min} to ${max}`);
     }
   }
 
   /** The allowed spelling of a value that is given in any letter case. */
-  public static oneOf(scope: IConstruct, prop: string, value: string, allowed: readonly string[]): string {
+  public static oneOf(scope: IConstruct, prop: string, value: string, allowed: string[]): string {
     const match = Hcl.isToken(value)
       ? value
       : allowed.find((name) => name.toLowerCase() === String(value).toLowerCase());
@@ -207,7 +202,13 @@ export class Props {
    *
    * @param valid An expression that is true for a good value.
    */
-  public static condition(scope: Construct, prop: string, valid: string, problem: string, fix: string): Condition {
+  public static condition(
+    scope: Construct,
+    prop: string,
+    valid: string,
+    problem: string,
+    fix: string,
+  ): LifecycleCondition {
     // Through a local: the error of a failed condition prints the variables that the condition names, and Terraform
     // rejects a condition that names none, as with a token that only calls functions.
     const { asString: condition } = new TerraformLocal(scope, `Valid-${prop}`, valid);
@@ -215,7 +216,7 @@ export class Props {
   }
 
   /** Has each plan print a warning while a condition is false. It stops nothing. */
-  public static warnAtPlan(scope: Construct, id: string, warning: Condition): void {
+  public static warnAtPlan(scope: Construct, id: string, warning: LifecycleCondition): void {
     const check: Json = {};
     const { friendlyUniqueId } = new Fragment(scope, id, { check });
     check[friendlyUniqueId] = { assert: [{ condition: warning.condition, error_message: Hcl.text(warning.message) }] };

@@ -14,10 +14,10 @@ export class Hcl {
    * Each value becomes a Terraform value: text is quoted, tokens stay live, arrays and objects are converted, and
    * `undefined` is `null`, or is left out of an object. Put the result of an operator in parentheses.
    *
-   * @param source The expression's own text, in the pieces that stand around the values.
+   * @param source The expression's own text, as a list of the pieces that stand around the values.
    */
-  public static of(source: readonly string[], ...values: unknown[]): string {
-    return new Expression(source, values).toString();
+  public static of(source: unknown, ...values: unknown[]): string {
+    return new Expression(source as string[], values).toString();
   }
 
   /** Marks text as source code, so that `of` does not quote it. Never pass a user's text. */

@@ -5,7 +5,7 @@ import { bodyIn, editRendering, refuseHcl } from "./private/framework";
 import { Json } from "./private/paths";
 
 /** Something that must hold, and what to tell the user if it does not. */
-export interface Condition {
+export interface LifecycleCondition {
   /** An expression from `Hcl.of`. */
   readonly condition: string;
 
@@ -48,14 +48,14 @@ export interface Amendment {
    *
    * @default - none
    */
-  readonly precondition?: Condition;
+  readonly precondition?: LifecycleCondition;
 
   /**
    * A condition that is checked afterwards, and may refer to `self`.
    *
    * @default - none
    */
-  readonly postcondition?: Condition;
+  readonly postcondition?: LifecycleCondition;
 }
 
 /** Changes JSON in place. */
@@ -100,7 +100,7 @@ export class Resources {
 
   /** Adds to a resource's `lifecycle` block and to its `depends_on`. */
   public static amend(resource: TerraformResource, amendment: Amendment): void {
-    const conditions = (added?: Condition): Json[] | undefined =>
+    const conditions = (added?: LifecycleCondition): Json[] | undefined =>
       added && [{ condition: added.condition, error_message: Hcl.text(added.message) }];
     const lists = Object.entries({
       ignore_changes: amendment.ignoreChanges,

@@ -15,6 +15,7 @@ const PINNED_PROVIDERS = {
   "hashicorp/random": "3.7.2",
   "hashicorp/time": "0.13.1",
   "cyrilgdn/postgresql": "1.26.0",
+  "hashicorp/tls": "4.3.0",
 };
 
 const CURRENT_PROVIDERS = {

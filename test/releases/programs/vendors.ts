@@ -52,7 +52,14 @@ export const ovh: Program = {
     add("metrics", DbEngine.ovhPrometheus({ serviceName: "p", clusterId: "metrics", engine: "postgresql" }), {});
     add("mongometrics", DbEngine.ovhMongoDbPrometheus({ serviceName: "p", clusterId: "mongometrics" }), {});
   },
-  run: { live: liveOvhPasswords },
+  run: {
+    // The first release finds only an endpoint that has the engine's name.
+    prepare(ws) {
+      const endpoints = [{ component: "mongodb", domain: "db.example.com", port: 27017 }];
+      ws.standIn("ovh").edit((service) => (service.endpoints = { mongodb: endpoints, admin: endpoints }));
+    },
+    live: liveOvhPasswords,
+  },
 };
 
 export const ovhAdopted: Program = {

@@ -68,7 +68,7 @@ test("all writes form one line, with policies last unless something waits for on
   });
   const [first, ...rest] = built.map((resource) => bodyOf(resource).depends_on.at(-1));
   expect(first).toBe("terraform_data.CredentialLifecycle-vcf");
-  expect(rest).toEqual(built.slice(0, -1).map(address));
+  expect(rest).toEqual(built.slice(0, -1).map(Resources.address));
 });
 
 test("a long line is cut by links, so that no list of dependencies grows with it", () => {

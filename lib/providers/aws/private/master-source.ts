@@ -4,7 +4,7 @@ import { Construct } from "constructs";
 import { DATABASE_KINDS, DatabaseKind, modifyCommand } from "./database-kinds";
 import { MasterSwitch } from "./master-switch";
 import { manageCommand } from "./secret-key";
-import { AfterApply, Condition, Hcl, Props, RawDataSource, ResourceOptions } from "../../../public";
+import { AfterApply, LifecycleCondition, Hcl, Props, RawDataSource, ResourceOptions } from "../../../public";
 import type { ManagedMasterSecretRefProps } from "../managed-master-options";
 
 /** What AWS reports, as expressions. `secretArn` and `key` are `""` while it manages no secret. */
@@ -25,7 +25,7 @@ export interface OwnDatabase {
 export interface MasterSource extends Reported {
   /** An expression for whether the password is meant to be managed. */
   readonly managed: string;
-  readonly conditions: Condition[];
+  readonly conditions: LifecycleCondition[];
   /** A token for the database's own `region` argument. */
   readonly region?: unknown;
   readonly own?: OwnDatabase;
@@ -98,7 +98,7 @@ function fromIdentifier(
   const reported = report(live, kind, "master_username");
   const managed = Hcl.of`(${reported.secretArn} != "")`;
 
-  const unless = (attribute: string | undefined, problem: string, fix: string): Condition[] =>
+  const unless = (attribute: string | undefined, problem: string, fix: string): LifecycleCondition[] =>
     attribute === undefined
       ? []
       : [

@@ -1,7 +1,7 @@
 /** The `parameters` of a service credential. The provider takes strings, and sends exactly "true" and "false" as booleans. */
 import { Construct } from "constructs";
 import { requireCrn } from "./crn";
-import { Condition, Hcl, Props } from "../../../public";
+import { LifecycleCondition, Hcl, Props } from "../../../public";
 
 const BUILT_IN_DEFAULTS = { HMAC: "false" };
 const SERVICE_ID = "serviceid_crn";
@@ -16,7 +16,7 @@ export interface Parameters {
   /** Whether the credential has HMAC keys; undefined if only Terraform knows. */
   readonly hmac?: boolean;
   /** Checks the keys that only Terraform knows. */
-  readonly precondition?: Condition;
+  readonly precondition?: LifecycleCondition;
 }
 
 export function parameters(scope: Construct, given: unknown, furtherDefaults: unknown): Parameters {
@@ -53,7 +53,7 @@ function knownKeys(defaults: Record<string, unknown>): string[] {
   return [...Object.keys(defaults), SERVICE_ID];
 }
 
-function keysInTheirCase(scope: Construct, map: string, known: string[]): Condition {
+function keysInTheirCase(scope: Construct, map: string, known: string[]): LifecycleCondition {
   const lower = known.map((key) => key.toLowerCase());
   const problem = `keys are case-sensitive, and one differs only in case from one of ${known.join(", ")}`;
   const fix = "write it so, and note that cdktf lowers the keys in a TerraformVariable's default";

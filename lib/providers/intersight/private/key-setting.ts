@@ -6,7 +6,7 @@
 import { TerraformLocal } from "cdktf";
 import { Construct } from "constructs";
 import { managedObject } from "./objects";
-import { Condition, Duration, Hcl, Props, SecretValue } from "../../../public";
+import { LifecycleCondition, Duration, Hcl, Props, SecretValue } from "../../../public";
 import { KmipServer, ManualDriveKey, RemoteDriveKey } from "../drive-keys";
 
 /** A pattern that JavaScript and Terraform read alike, and the same in words. */
@@ -29,7 +29,7 @@ export class KeySetting {
   /** The paths of all the secrets of this kind of key. */
   readonly paths: string[] = [];
   /** Checks of the secrets that are tokens. The provider's own check prints the value that it rejects. */
-  readonly preconditions: Condition[] = [];
+  readonly preconditions: LifecycleCondition[] = [];
 
   /**
    * @param resending An expression that is true when the provider must send the setting although state holds it.
