@@ -6,9 +6,9 @@ import { StaticResource } from "@cdktf/provider-time/lib/static-resource";
 import { TerraformStack } from "cdktf";
 import { printTable } from "./measure";
 import * as lib from "../lib";
-import { VerbatimResource } from "../test/verbatim";
 import { managedObject } from "../lib/providers/intersight/private/objects";
 import { Workspace } from "../test/lab";
+import { VerbatimResource } from "../test/verbatim";
 
 /** Builds the stack before or after the report's change. */
 type Build = (stack: TerraformStack, ws: Workspace, changed: boolean) => unknown;

@@ -8,10 +8,9 @@ import {
   OvhRolesOptions,
   OvhUserOptions,
 } from "./providers/ovh";
+import * as ovh from "./providers/ovh/engines";
 import { PostgreSqlOptions } from "./providers/postgresql";
 import { PostgreSqlEngine } from "./providers/postgresql/engine";
-
-import * as ovh from "./providers/ovh/engines";
 
 /** The built-in kinds of database user. For another, implement `IDbEngine`. */
 export class DbEngine {

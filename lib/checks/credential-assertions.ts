@@ -1,12 +1,12 @@
 import { TerraformStack, Testing } from "cdktf";
 import { IConstruct } from "constructs";
 import { Finding } from "./finding";
+import { Props } from "../props";
+import { Resources } from "../terraform";
 import { Block, Configuration } from "./private/configuration";
 import { describe, judge } from "./private/judge";
 import { differences, resourceOf, storedFormat } from "./private/stored-format";
 import { closure, driversOf } from "./private/wiring";
-import { Props } from "../props";
-import { Resources } from "../terraform";
 
 /** A resource as Terraform's state depends on it. */
 export interface StoredResource {

@@ -1,10 +1,10 @@
 import { Annotations, Aspects, IAspect, TerraformStack } from "cdktf";
 import { Construct, IConstruct } from "constructs";
 import { Finding, FindingLevel } from "./finding";
+import { Props } from "../props";
 import { Configuration } from "./private/configuration";
 import { describe, judge, WAIVER } from "./private/judge";
 import { RULES } from "./private/rules";
-import { Props } from "../props";
 import { aspectsOn, editRendering, onEverySynthesis } from "../terraform/private/framework";
 import { Json } from "../terraform/private/paths";
 

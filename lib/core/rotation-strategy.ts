@@ -1,7 +1,7 @@
+import { Duration, Props } from "../props";
 import { InPlace } from "./strategies/in-place";
 import { Overlap } from "./strategies/overlap";
 import { StrategyContext, StrategyWiring } from "./strategies/wiring";
-import { Duration, Props } from "../props";
 
 /** The options of `RotationStrategy.overlap`. */
 export interface OverlapOptions {

@@ -1,9 +1,9 @@
 import { TerraformResource } from "cdktf";
 import { Construct } from "constructs";
+import { Props } from "../props";
 import { AttributePath } from "./private/attribute-path";
 import { canonicalScalar } from "./private/canonical";
 import { pin } from "./private/pin";
-import { Props } from "../props";
 
 /** The props of `PinnedArgument`. */
 export interface PinnedArgumentProps {

@@ -4,8 +4,8 @@ import { Rotating } from "@cdktf/provider-time/lib/rotating";
 import { StaticResource } from "@cdktf/provider-time/lib/static-resource";
 import { TerraformOutput, TerraformStack } from "cdktf";
 import { CredentialChecks, IbmProvider, IntersightProvider, OvhProvider, VcfProvider } from "../../lib";
-import { VerbatimResource } from "../verbatim";
 import { scenario, Workspace } from "../lab";
+import { VerbatimResource } from "../verbatim";
 
 /** Synthesizes, and returns the findings as `rule address`. Errors are let through, as `cdktf deploy` would not. */
 function check(ws: Workspace, build: (stack: TerraformStack) => void): string[] {

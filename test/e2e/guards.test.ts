@@ -3,9 +3,9 @@ import { Role } from "@cdktf/provider-postgresql/lib/role";
 import { Password, PasswordConfig } from "@cdktf/provider-random/lib/password";
 import { TerraformOutput, TerraformVariable } from "cdktf";
 import { BlankedSecret, IntersightProvider, OnChange, StableArgument } from "../../lib";
-import { VerbatimResource } from "../verbatim";
 import { managedObject } from "../../lib/providers/intersight/private/objects";
 import { ALL_TOOLS, postgres, remedies, scenario } from "../lab";
+import { VerbatimResource } from "../verbatim";
 
 scenario(
   "StableArgument keeps a real random_password when defaults are written out, and replaces it on a real change",

@@ -8,8 +8,8 @@ import {
   StableServiceCredential,
   StableServiceCredentialProps,
 } from "../../lib";
-import { VerbatimResource } from "../verbatim";
 import { ALL_TOOLS, control, remedies, scenario, Workspace } from "../lab";
+import { VerbatimResource } from "../verbatim";
 
 const TYPE = "ibm_sm_service_credentials_secret";
 const COS = "crn:v1:bluemix:public:cloud-object-storage:global:a/1:cos::";

@@ -8,9 +8,9 @@ import {
   RemoteDriveKey,
   SecretValue,
 } from "../../lib";
-import { VerbatimResource } from "../verbatim";
 import { managedObject } from "../../lib/providers/intersight/private/objects";
 import { ALL_TOOLS, control, remedies, scenario, Workspace } from "../lab";
+import { VerbatimResource } from "../verbatim";
 
 const TYPE = "intersight_storage_drive_security_policy";
 const AFFECTED = "1.0.54";

@@ -2,8 +2,8 @@
 import { Fn, TerraformLocal, TerraformVariable } from "cdktf";
 import fc from "fast-check";
 import { Hcl } from "../../lib";
-import { VerbatimResource } from "../verbatim";
 import { ALL_TOOLS, control, scenario } from "../lab";
+import { VerbatimResource } from "../verbatim";
 
 const syntax = fc.constantFrom(
   ..."${ %{ $${ %%{ $ % { } ~ \" ' \\ \\n \\u0024 ${var.v} %{if <<EOT // # é 日本 🔑".split(" "),

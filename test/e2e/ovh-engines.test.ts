@@ -10,8 +10,8 @@ import {
   RotationSchedule,
   RotationStrategy,
 } from "../../lib";
-import { VerbatimResource } from "../verbatim";
 import { control, scenario, Workspace } from "../lab";
+import { VerbatimResource } from "../verbatim";
 
 const at = (clusterId: string) => ({ serviceName: "p", clusterId, lookUpEndpoint: true });
 const ENGINES: Record<string, (cluster: ReturnType<typeof at>) => IDbEngine> = {

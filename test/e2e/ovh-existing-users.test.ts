@@ -1,8 +1,8 @@
 /** Users that the cluster has before the construct does, on the stand-in provider. */
 import { TerraformOutput } from "cdktf";
 import { DbEngine, OvhProvider, RotatingDbUser, RotatingDbUserProps } from "../../lib";
-import { VerbatimResource } from "../verbatim";
 import { ALL_TOOLS, remedies, scenario, Workspace } from "../lab";
+import { VerbatimResource } from "../verbatim";
 
 const TYPE = "ovh_cloud_project_database_postgresql_user";
 const CLUSTER = { serviceName: "p", clusterId: "c" };

@@ -2,8 +2,8 @@
 import { SecretV1 } from "@cdktf/provider-kubernetes/lib/secret-v1";
 import { TerraformOutput, TerraformStack } from "cdktf";
 import { DbEngine, Delivery, Duration, OvhProvider, RotatingDbUser, RotationSchedule } from "../../lib";
-import { VerbatimResource } from "../verbatim";
 import { ALL_TOOLS, control, remedies, scenario, Workspace } from "../lab";
+import { VerbatimResource } from "../verbatim";
 
 const AFFECTED = "0.37.0";
 const FIXED = "2.19.0";

@@ -3,8 +3,8 @@ import * as fs from "fs";
 import { SecretV1 } from "@cdktf/provider-kubernetes/lib/secret-v1";
 import { reviewOf, row } from "./plan-review";
 import { DbEngine, Delivery, EphemeralResource, PasswordStore, RotatingDbUser } from "../../lib";
-import { VerbatimResource } from "../verbatim";
 import { ALL_TOOLS, scenario } from "../lab";
+import { VerbatimResource } from "../verbatim";
 
 const USER = "ovh_cloud_project_database_mongodb_user";
 

@@ -24,8 +24,8 @@ import {
   VcfProvider,
   VcfRotation,
 } from "../../lib";
-import { VerbatimResource } from "../verbatim";
 import { ALL_TOOLS, scenario } from "../lab";
+import { VerbatimResource } from "../verbatim";
 
 const engine = DbEngine.ovhMongoDb({ serviceName: "p", clusterId: "c", roles: ["read@shop"] });
 

@@ -2,8 +2,8 @@
 import { TerraformOutput, TerraformVariable } from "cdktf";
 import { expose, NEW, OLD, vcenter, Vcf } from "./vcf-lab";
 import { Duration, Marker, Resources, SecretValue, VcfAutoRotatePolicy, VcfPassword, VcfRotation } from "../../lib";
-import { VerbatimResource } from "../verbatim";
 import { ALL_TOOLS, control, scenario } from "../lab";
+import { VerbatimResource } from "../verbatim";
 
 scenario(
   "a given password is set again after any change, where the raw resource cannot update",

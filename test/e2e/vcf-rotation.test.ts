@@ -3,8 +3,8 @@ import { StaticResource } from "@cdktf/provider-time/lib/static-resource";
 import { TerraformResource, TerraformVariable } from "cdktf";
 import { expose, NEW, OLD, rotated, vcenter, Vcf } from "./vcf-lab";
 import { Delivery, Duration, Marker, Resources, RotationSchedule, VcfRotation, VcfRotationAccount } from "../../lib";
-import { VerbatimResource } from "../verbatim";
 import { ALL_TOOLS, control, remedies, scenario, Workspace } from "../lab";
+import { VerbatimResource } from "../verbatim";
 
 const keyed = (...names: string[]): VcfRotationAccount[] => names.map((key) => ({ ...vcenter(key), key }));
 

@@ -2,8 +2,8 @@
 import { TerraformStack, TerraformVariable } from "cdktf";
 import { Duration, ManagedMasterSecretRef, ManagedMasterSecretRefProps, SecretValue } from "../../../lib";
 import { DATABASE_KINDS } from "../../../lib/providers/aws/private/database-kinds";
-import { VerbatimResource } from "../../verbatim";
 import { BAD_SCHEDULES, GOOD_SCHEDULES, Schedule } from "../../e2e/managed-master/schedules";
+import { VerbatimResource } from "../../verbatim";
 import { synth } from "../synth";
 
 const [INSTANCE, CLUSTER, DOCUMENTS] = ["aws_db_instance", "aws_rds_cluster", "aws_docdb_cluster"];
