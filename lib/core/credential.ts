@@ -3,6 +3,7 @@ import { Construct, IConstruct } from "constructs";
 import { Adopt, Adoption } from "./adoption";
 import { claim } from "./private/claims";
 import { secretFrom, template } from "./private/content";
+import { fieldAdvice, generationField, refuseImport } from "./private/generation-fields";
 import { afterParts } from "./private/parts";
 import { Rotation } from "./rotation";
 import { TrackOptions } from "./rotation-options";
@@ -148,18 +149,25 @@ export abstract class CredentialBase extends Construct implements ICredential {
     return this.state.applied.fqn;
   }
 
-  /** One field. Throws if there is none of that name. */
+  /**
+   * One field. Throws if there is none of that name.
+   *
+   * With `keepPrevious`, each field also has the forms `previous_<name>`, `next_<name>` and `all_<name>`.
+   */
   public field(name: string): SecretValue {
     const fields = { ...this.document, ...this.fields };
-    if (!Object.hasOwn(fields, name)) {
+    const found = Object.hasOwn(fields, name)
+      ? fields[name]
+      : generationField(fields, name, this.state.props.rotation?.generations);
+    if (!found) {
       throw Props.error(
         this,
         "field",
         `there is no field ${Props.shown(name)}`,
-        `use one of ${Object.keys(fields).join(", ")}`,
+        fieldAdvice(Object.keys(fields), name),
       );
     }
-    return fields[name];
+    return found;
   }
 
   /**
@@ -190,6 +198,7 @@ export abstract class CredentialBase extends Construct implements ICredential {
     Props.requireSameStack(this, "readyAfter", ...(props.readyAfter ?? []));
     Props.requireWrittenOut(this, { secrets: props.secrets, attributes: props.attributes, derived, parts });
     Object.entries(props.secrets).forEach(([name, secret]) => Props.requireSecret(this, `secrets.${name}`, secret));
+    refuseImport(this, rotation, props.adopt);
     Adopt.resource(this, resource, props.adopt);
     const written = rotation
       ? rotation.track(resource, { ...props, adopted: props.adopted ?? props.adopt !== undefined })

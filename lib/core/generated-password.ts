@@ -2,12 +2,23 @@ import { Construct } from "constructs";
 import { PasswordRules } from "./password-rules";
 import { IPasswordStore } from "./password-store";
 import { completeRules } from "./private/complete-rules";
+import { followStore } from "./private/follow-store";
 import { Rotation } from "./rotation";
 import { Props, SecretValue } from "../props";
-import { EphemeralResource, Hcl } from "../terraform";
+import { EphemeralResource, Hcl, Resources } from "../terraform";
 import { binding, useProvider } from "../terraform/bindings";
 
 type PasswordModule = typeof import("@cdktf/provider-random/lib/password");
+
+const RULE_ARGUMENTS = [
+  "length",
+  "special",
+  "override_special",
+  "min_lower",
+  "min_upper",
+  "min_numeric",
+  "min_special",
+];
 
 /** The options of `GeneratedPassword.of`. */
 export interface GeneratedPasswordOptions {
@@ -70,7 +81,7 @@ export class GeneratedPassword {
     const { length, minLower, minUpper, minDigits, minSpecial, specialCharacters } = rules;
     const spelled = [length, minLower, minUpper, minDigits, minSpecial, specialCharacters].join(" ");
     rotation.addTrigger("rules", spelled, "password rules changed");
-    rotation.addTrigger("store", store && "true", "passwordStore added or removed");
+    followStore(scope, rotation, store);
     useProvider(scope, "random");
 
     const special = Hcl.isToken(specialCharacters) ? Hcl.of`(${specialCharacters} != "")` : specialCharacters !== "";
@@ -88,12 +99,13 @@ export class GeneratedPassword {
           min_special: minSpecial,
         },
       });
+      rotation.generations?.repeat(generator);
       const candidate = generator.getStringAttribute("result");
       return store.bind(new Construct(scope, "Store"), { rotation, username: options.username ?? "", candidate });
     }
 
     const { Password } = binding<PasswordModule>(scope, "random", "password");
-    const { result } = new Password(scope, rotation.idFor("Password"), {
+    const password = new Password(scope, rotation.idFor("Password"), {
       length,
       special: special as boolean,
       overrideSpecial,
@@ -103,6 +115,12 @@ export class GeneratedPassword {
       minSpecial,
       keepers: { rotation: rotation.version },
     });
+    if (rotation.generations) {
+      rotation.generations.repeat(password);
+      // New rules are for the next generation. Those that live keep their passwords.
+      Resources.amend(password, { ignoreChanges: RULE_ARGUMENTS });
+    }
+    const { result } = password;
     return SecretValue.fromToken(current ? rotation.keepUntilNextRotation(current.unsafeUnwrap(), result) : result);
   }
 

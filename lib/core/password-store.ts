@@ -4,7 +4,7 @@ import { claim } from "./private/claims";
 import { Rotation } from "./rotation";
 import { AfterApply } from "../guards";
 import { Props, SecretValue } from "../props";
-import { Hcl, RunMarker } from "../terraform";
+import { EphemeralResource, Hcl, RunMarker } from "../terraform";
 
 /** What a password store is given. */
 export interface PasswordStoreBindOptions {
@@ -49,6 +49,13 @@ export interface SavedPassword {
   readonly version?: string;
 
   /**
+   * The resource that each save creates. `keepPrevious` needs it, and keeps one for each live generation.
+   *
+   * @default - the store cannot be used with `keepPrevious`
+   */
+  readonly versionResource?: TerraformResource;
+
+  /**
    * Names the place, such as `the Secrets Manager secret shop/db`. Two writers of one place are refused.
    *
    * @default - the place cannot be shared
@@ -78,7 +85,17 @@ export abstract class PasswordStoreBase implements IPasswordStore {
       claim(scope, "name", saved.resource, saved.target);
     }
     const version = saved.version ?? confirmedUpdate(scope, saved.resource, rotation);
-    return SecretValue.fromEphemeral(Hcl.of`jsondecode(${this.read(scope, version)}).password`, version);
+    const text = this.read(scope, version);
+    const { generations } = rotation;
+    if (generations) {
+      if (!saved.versionResource) {
+        const problem = "this store holds one password, and keepPrevious needs one for each generation";
+        throw Props.error(scope, "passwordStore", problem, "use another store, or another strategy");
+      }
+      const readers = scope.node.findAll().filter((element) => element instanceof EphemeralResource);
+      [saved.versionResource, ...readers].forEach((element) => generations.repeat(element));
+    }
+    return SecretValue.fromEphemeral(Hcl.of`jsondecode(${text}).password`, version);
   }
 
   /** Creates the resources that save the entry, in `scope`. */

@@ -2,6 +2,7 @@ import { TerraformResource } from "cdktf";
 import { Construct } from "constructs";
 import type { ICredential } from "./credential";
 import { DeliveryBaseOptions, DeliveryKind } from "./delivery-options";
+import { Generations } from "./generations";
 import { OwnText } from "./own-text";
 import { entries, render, Rendered, singleText } from "./private/content";
 import { Rotation } from "./rotation";
@@ -106,9 +107,11 @@ export class Payload {
     return Hcl.revision(this.writes.version);
   }
 
-  /** A value that is not secret and that changes exactly when the credential does. */
+  /** A value that is not secret and that changes exactly when the credential does, or a previous or next one within. */
   public get credentialVersion(): string {
-    return this.credential.version;
+    const { version } = this.credential;
+    const others = Generations._versionsIn(this.scope, this.content.outline);
+    return others.length > 0 ? Hcl.of`uuidv5("oid", jsonencode(${[version, ...others]}))` : version;
   }
 
   /** A value that is not secret and that changes when anything in the content does, such as an `extra` key. */

@@ -4,6 +4,7 @@ import { CredentialBase } from "./credential";
 import { DbEndpoint, DbEngineConfig, DbUserAdoption, IDbEngine } from "./db-engine";
 import { IPasswordStore } from "./password-store";
 import { claim } from "./private/claims";
+import { refuseImport } from "./private/generation-fields";
 import { connectionUri } from "./private/uri";
 import { Rotation } from "./rotation";
 import { RotationProps } from "./rotation-options";
@@ -91,6 +92,9 @@ export class RotatingDbUser extends CredentialBase {
     const rotation = new Rotation(this, "Rotation", props);
     const user = this.bindEngine(props, rotation);
     const { owner = user.resource, target } = user;
+    if (owner === user.resource) {
+      refuseImport(this, rotation, props.adopt);
+    }
     Adopt.resource(this, owner, props.adopt);
     if (target !== undefined) {
       // Not now: the resource's provider can still be set.

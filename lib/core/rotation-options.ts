@@ -16,12 +16,20 @@ export interface RotationOptions {
    * @default - none
    */
   readonly trigger?: string;
+
+  /**
+   * Any text, such as the name of an incident. Setting or changing it issues a new credential and ends all older ones
+   * in that apply, with no grace period. Removing it changes nothing.
+   *
+   * @default - none
+   */
+  readonly revoke?: string;
 }
 
 /** The props of `Rotation`. */
 export interface RotationProps extends RotationOptions {
   /**
-   * What happens to the old credential. Switching between in place and overlap rotates the credential once.
+   * What happens to the old credential. Switching to another strategy rotates the credential once.
    *
    * @default RotationStrategy.inPlace()
    */

@@ -1,9 +1,10 @@
 import { TerraformResource } from "cdktf";
 import { Construct } from "constructs";
+import { RevocableMarker, revocationIn } from "./private/revocation";
 import { ReplaceOnChange } from "../guards";
 import { spreadOf } from "../guards/private/spread";
 import { Duration, Props } from "../props";
-import { Hcl, Marker, Resources, Synthesis } from "../terraform";
+import { Hcl, Resources, Synthesis } from "../terraform";
 import { binding, useProvider } from "../terraform/bindings";
 import { describeMarker } from "../terraform/private/description";
 
@@ -29,6 +30,14 @@ export interface RotationScheduleProps {
    * @default - none
    */
   readonly trigger?: string;
+
+  /**
+   * Any text, such as the name of an incident. Setting or changing it revokes every credential on this schedule: each
+   * is issued anew, and all its older ones end in that apply. Removing it changes nothing, and the period runs on.
+   *
+   * @default - none
+   */
+  readonly revoke?: string;
 }
 
 /**
@@ -49,6 +58,12 @@ export class RotationSchedule extends Construct {
   /** When the next rotation is due, in RFC 3339. Undefined without a period. */
   public readonly nextRotation?: string;
 
+  /** The period, if there is one. */
+  public readonly every?: Duration;
+
+  /** When the plan was made that set or last changed `revoke`, in RFC 3339. Undefined without that prop. */
+  public readonly revokedAt?: string;
+
   constructor(scope: Construct, id: string, props: RotationScheduleProps = {}) {
     super(scope, id);
     const { Rotating } = binding<ClockModule>(this, "time", "rotating");
@@ -58,11 +73,14 @@ export class RotationSchedule extends Construct {
     const clock = new Rotating(this, "Clock", { ...this.period(props.every), triggers: { manual: Hcl.text(manual) } });
     // An expired clock is planned as a create, which replace_triggered_by ignores, and its timestamps count whole
     // seconds. The epoch turns both expiry and the trigger into a value that is new each time.
-    const epoch = new Marker(this, "Epoch", { triggers: { period: clock.rfc3339, manual } });
+    const revocation = revocationIn(this, props.revoke);
+    const epoch = new RevocableMarker(this, "Epoch", { triggers: { period: clock.rfc3339, manual } }, revocation);
     describeMarker(epoch, { role: "schedule", causes: { manual: "trigger changed" } });
     Synthesis.whenComplete(this, { run: () => this.createFirst(epoch) });
 
     this.resource = clock;
+    this.every = props.every;
+    this.revokedAt = revocation?.recorded;
     this.version = epoch.id;
     this.lastRotation = clock.rfc3339;
     this.nextRotation = props.every && clock.rotationRfc3339;
@@ -87,7 +105,9 @@ export class RotationSchedule extends Construct {
    */
   private createFirst(epoch: TerraformResource): void {
     // Spares most stacks the cost of their dependency graph.
-    const standsAlone = !/\$\{|depends_on/.test(JSON.stringify(Synthesis.peek(this, this.resource.toTerraform())));
+    const standsAlone =
+      !/\$\{|depends_on/.test(JSON.stringify(Synthesis.peek(this, this.resource.toTerraform()))) &&
+      this.revokedAt === undefined;
     Resources.amend(epoch, { createBeforeDestroy: standsAlone || spreadOf(epoch, [this]).length === 0 });
   }
 

@@ -1,5 +1,6 @@
 import { Duration, Props } from "../props";
 import { InPlace } from "./strategies/in-place";
+import { KeepPrevious } from "./strategies/keep-previous/wiring";
 import { Overlap } from "./strategies/overlap";
 import { StrategyContext, StrategyWiring } from "./strategies/wiring";
 
@@ -23,6 +24,25 @@ export interface OverlapOptions {
   readonly skipFirstWait?: boolean;
 }
 
+/** The options of `RotationStrategy.keepPrevious`. */
+export interface KeepPreviousOptions {
+  /**
+   * How long the previous credential works after the new one became current: whole seconds, up to the schedule's
+   * period. The first apply after that time removes it.
+   *
+   * Changing it issues no new credential. It moves the end of a previous one that still lives.
+   */
+  readonly duration: Duration;
+
+  /**
+   * How long a new credential is only delivered as the next one: whole seconds, up to the schedule's period. The first
+   * apply after that time makes it the current one. Changing it issues no new credential.
+   *
+   * @default - a new credential is current at once
+   */
+  readonly activateAfter?: Duration;
+}
+
 /** What happens to the old credential when a new one is issued. */
 export class RotationStrategy {
   /** The old credential stops working when the new one is issued, a moment before consumers have it. */
@@ -41,6 +61,11 @@ export class RotationStrategy {
       }, false);
     }
     return new RotationStrategy((context) => new Overlap(context, options), true, options?.grace);
+  }
+
+  /** Creates and delivers the new credential without waiting. A later apply removes the old one. */
+  public static keepPrevious(options: KeepPreviousOptions): RotationStrategy {
+    return new RotationStrategy((context) => new KeepPrevious(context, options), true, options?.duration);
   }
 
   /** Whether old and new are both valid for a while. */

@@ -1,6 +1,8 @@
 import { TerraformResource, TerraformStack } from "cdktf";
 import { Construct } from "constructs";
+import { Generations } from "./generations";
 import { generationName } from "./private/generation-name";
+import { latestOf, RevocableMarker, revocationIn } from "./private/revocation";
 import { RotationProps, TrackOptions } from "./rotation-options";
 import { RotationSchedule } from "./rotation-schedule";
 import { RotationStrategy } from "./rotation-strategy";
@@ -13,6 +15,8 @@ import { lateString } from "../terraform/private/expression";
 import { Json } from "../terraform/private/paths";
 import { dependsOn } from "../terraform/private/references";
 
+const THIS_RUN = Hcl.of`plantimestamp()`;
+
 /**
  * The rotations of one credential: when they happen, and the wiring that sees each one through.
  *
@@ -23,6 +27,13 @@ export class Rotation extends Construct {
   /** Whether old and new are both valid for a while. Each generation then needs a name of its own. */
   public readonly overlaps: boolean;
 
+  /** The generations that live side by side. Undefined unless the strategy is `keepPrevious`. */
+  public readonly generations?: Generations;
+
+  /** When the plan was made that last set or changed `revoke`, here or on the schedule. Undefined without that prop. */
+  public readonly revokedAt?: string;
+
+  private readonly revocation?: RunMarker;
   private readonly owner: Construct;
   private readonly wiring: StrategyWiring;
   private readonly triggers: Json;
@@ -32,8 +43,8 @@ export class Rotation extends Construct {
     overlap: "strategy changed",
   };
   private readonly ofNewAccounts: LifecycleCondition[] = [];
-  private startedId = "Started";
-  private startMarker?: RunMarker;
+  private startedId: string;
+  private startMarker?: RevocableMarker;
   private created?: RunMarker;
 
   constructor(scope: Construct, id: string, props: RotationProps = {}) {
@@ -45,11 +56,15 @@ export class Rotation extends Construct {
     this.overlaps = strategy.overlaps;
     this.wiring = strategy._wiring({ rotation: this, owner: this.owner, schedule });
     this.triggers = { schedule: schedule?.version, manual: trigger, ...this.wiring.triggers };
+    this.startedId = this.wiring.markerId ?? "Started";
+    this.revocation = revocationIn(this, props.revoke);
+    this.revokedAt = latestOf(this.revocation?.recorded, schedule?.revokedAt);
+    this.generations = this.wiring.generations?.(this.ofStart((marker) => marker.id));
   }
 
   /** A UUID that is new with each rotation, for an argument such as `password_reset` or `keepers`. */
   public get version(): string {
-    return this.ofStart((marker) => marker.id);
+    return this.generations?._version ?? this.ofStart((marker) => marker.id);
   }
 
   /** When the plan of the latest rotation was made, in RFC 3339. It equals `plantimestamp()` in the run that rotates. */
@@ -64,7 +79,7 @@ export class Rotation extends Construct {
 
   /** The command that starts a rotation by hand. */
   public get command(): string {
-    return `terraform apply -replace=${this.ofStart(Resources.address)}`;
+    return `terraform apply -replace=${this.ofStart((marker) => marker.address)}`;
   }
 
   /**
@@ -73,7 +88,7 @@ export class Rotation extends Construct {
    * Without it, switching overlap off ends in a dependency cycle.
    */
   public separateGenerations(): void {
-    const id = this.idFor("Started");
+    const id = this.wiring.markerId ?? this.idFor("Started");
     if (this.startMarker && id !== this.startedId) {
       forgetMarker(this.startMarker, this);
       this.node.tryRemoveChild(this.startedId);
@@ -121,7 +136,8 @@ export class Rotation extends Construct {
   public keepUntilNextRotation(current: string, next: string): string {
     const { startedAt } = this;
     const first = this.node.tryFindChild("Adopted") ?? new Marker(this, "Adopted", { record: startedAt });
-    return Hcl.of`(${(first as Marker).recorded} == ${startedAt} ? ${current} : ${next})`;
+    const issuedAt = this.generations?.issuedAt ?? startedAt;
+    return Hcl.of`(${(first as Marker).recorded} == ${issuedAt} ? ${current} : ${next})`;
   }
 
   /**
@@ -144,16 +160,17 @@ export class Rotation extends Construct {
     }
     const { replace, triggers, adopted, identity, identityScope } = options;
     Props.requireWrittenOut(this.owner, { replace, triggers, adopted, identityScope });
-    if (!replace) {
+    if (!replace && !this.generations) {
       this.expectVersionIn(resource);
     }
     // Kept under every strategy, so that the first update after a change of strategy is checked like any other.
     this.created = new RunMarker(this, "Born", { resource: identity ?? resource.getStringAttribute("id") });
     this.guardNewAccounts();
+    this.adviseOnRevocation(resource);
     return this.wiring.track(resource, this.created, options);
   }
 
-  /** With overlap, starts the grace period only once these are applied. Deliveries are added for you. */
+  /** Keeps the old credential until these are applied, if the strategy keeps it at all. Deliveries are added for you. */
   public waitFor(...consumers: TerraformResource[]): void {
     Props.requireSameStack(this.owner, "waitFor", ...consumers);
     this.wiring.waitFor(consumers);
@@ -169,16 +186,35 @@ export class Rotation extends Construct {
   }
 
   /** The marker that each rotation replaces. A rotation that nothing uses has none. */
-  private started(): RunMarker {
+  private started(): RevocableMarker {
     if (!this.startMarker) {
-      this.startMarker = new RunMarker(this, this.startedId, this.triggers);
-      describeMarker(this.startMarker, { role: "rotation", causes: this.causes });
+      const { revokedAt, triggers } = this;
+      const marker = new RevocableMarker(this, this.startedId, { triggers, record: THIS_RUN }, this.revocation);
+      this.startMarker = marker;
+      describeMarker(marker, { role: "rotation", causes: this.causes });
+      if (revokedAt !== undefined) {
+        const message = `${this.owner.node.path}: a run with -target left out the revocation. Run: ${this.command}`;
+        const condition = Hcl.of`(timecmp(self.input, ${revokedAt}) >= 0)`;
+        Resources.amend(marker, { postcondition: { condition, message } });
+      }
     }
     return this.startMarker;
   }
 
+  /** A delivery that cannot be read, replaced or written can hold up a revocation, so its plan says what to do then. */
+  private adviseOnRevocation(resource: TerraformResource): void {
+    if (this.revokedAt !== undefined) {
+      Props.warnAtPlan(this, "Revoking", {
+        condition: Hcl.of`(${this.revokedAt} != ${THIS_RUN})`,
+        message:
+          `${this.owner.node.path}: this run revokes all older credentials. If it fails, they may still work. This ` +
+          `command ends them without touching a delivery: terraform apply -target=${Resources.address(resource)}`,
+      });
+    }
+  }
+
   /** A value of that marker. It is looked up at synth, since `separateGenerations` may still exchange the marker. */
-  private ofStart(read: (marker: RunMarker) => string): string {
+  private ofStart(read: (marker: RevocableMarker) => string): string {
     this.started();
     return lateString(() => read(this.started()));
   }

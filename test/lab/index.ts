@@ -33,7 +33,9 @@ export function control(name: string, body: (ws: Workspace) => Promise<void>): v
 
 /** The arguments of the remedies that a failed run printed. Throws if it printed none. */
 export function remedies(output: string): string[] {
-  const found = [...output.matchAll(/Run:\s+terraform\s+apply\s+(-replace=[\w.-]*\w)/g)].map((match) => match[1]);
+  const found = [...output.matchAll(/Run:\s+terraform\s+apply\s+(-replace=[\w.-]*\w(?:\[0\])?)/g)].map(
+    (match) => match[1],
+  );
   if (found.length === 0) {
     throw new Error(`The run printed no remedy:\n${output}`);
   }

@@ -63,3 +63,18 @@ export async function withRoleLocked<T>(role: string, action: () => Promise<T>):
 
 /** The environment in which the provider gives up on a lock after a second. */
 export const LOCK_TIMEOUT = { PGOPTIONS: "-c lock_timeout=1000" };
+
+/**
+ * Makes the admin's attempts to alter, grant or drop one role fail, until the returned function is called.
+ *
+ * Unlike a lock, this holds up no other role: the provider writes one role at a time when its admin is a member of all.
+ */
+export async function denyAdmin(role: string): Promise<() => Promise<unknown>> {
+  const set = (allowed: boolean) =>
+    sql(
+      `UPDATE pg_auth_members SET admin_option = ${allowed} WHERE roleid = '${role}'::regrole AND grantor = 'postgres'::regrole`,
+      superuser(),
+    );
+  await set(false);
+  return () => set(true);
+}

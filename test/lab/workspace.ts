@@ -39,6 +39,7 @@ export class Workspace {
   transcript = "";
   private child?: ChildProcess;
   private lastApply = 0;
+  private daysAhead = 0;
   private initialized?: string;
 
   private constructor(
@@ -83,7 +84,8 @@ export class Workspace {
     }
     const terraform = { ...config.terraform, backend: undefined, required_providers: providers };
     const provider = before.provider || config.provider ? { ...before.provider, ...config.provider } : undefined;
-    fs.writeFileSync(this.file("cdk.tf.json"), JSON.stringify({ ...config, terraform, provider }, null, 1));
+    const text = JSON.stringify({ ...config, terraform, provider }, null, 1);
+    fs.writeFileSync(this.file("cdk.tf.json"), this.daysAhead ? ahead(text, this.daysAhead) : text);
   }
 
   /** Changes the configuration, to show what happens without a part of it. `body` finds a resource by its name's start. */
@@ -194,6 +196,13 @@ export class Workspace {
     fs.writeFileSync(this.file("terraform.tfstate"), JSON.stringify(state));
   }
 
+  /** Lets days pass: the clocks age, and from now on `plantimestamp()` and `timestamp()` are that much later. */
+  advance(days: number): void {
+    this.age(days);
+    this.daysAhead += days;
+    this.configure(this.config());
+  }
+
   file(name: string): string {
     return path.join(this.dir, name);
   }
@@ -290,4 +299,10 @@ export class Workspace {
     }
     return result.output;
   }
+}
+
+/** A configuration's text in which the time is so many days ahead, whatever it was ahead before. */
+function ahead(text: string, days: number): string {
+  const time = /timeadd\((\w*timestamp\(\)), \\"\+\d+s\\"\)|\w*timestamp\(\)/g;
+  return text.replace(time, (call, inner) => `timeadd(${inner ?? call}, \\"+${Math.round(days * 86400)}s\\")`);
 }

@@ -1,6 +1,7 @@
 /** Turns a credential and a delivery's content options into the values to write. */
 import { Construct } from "constructs";
 import { percentEncoded } from "./encoding";
+import { fieldAdvice } from "./generation-fields";
 import { Props, SecretValue } from "../../props";
 import { Hcl } from "../../terraform";
 import { isWholeToken } from "../../terraform/private/expression";
@@ -22,8 +23,8 @@ export function fieldOf(scope: Construct, prop: string, credential: ICredential,
   try {
     return credential.field(name);
   } catch {
-    const names = Object.keys({ ...credential.fields, ...credential.document }).join(", ");
-    throw Props.error(scope, prop, `the credential has no field ${Props.shown(name)}`, `use one of ${names}`);
+    const names = Object.keys({ ...credential.fields, ...credential.document });
+    throw Props.error(scope, prop, `the credential has no field ${Props.shown(name)}`, fieldAdvice(names, name));
   }
 }
 

@@ -74,13 +74,16 @@ export class Overlap implements StrategyWiring {
     const first = accountCreated ?? (this.options.skipFirstWait ? new RunMarker(rotation, "FirstRun") : undefined);
     const grace = `${this.options.grace.toSeconds()}s`;
     this.versions.version = applied.version;
+    const skipped = [
+      ...(first ? [Hcl.of`${first.recorded} == plantimestamp()`] : []),
+      ...(rotation.revokedAt ? [Hcl.of`${rotation.revokedAt} == ${rotation.startedAt}`] : []),
+    ];
     const wait = new Sleep(rotation, "Grace", {
-      createDuration: first ? Hcl.of`(${first.recorded} == plantimestamp() ? "0s" : ${grace})` : grace,
+      createDuration: skipped.reduce((otherwise, skips) => Hcl.of`(${skips} ? "0s" : ${otherwise})`, grace),
       triggers: this.versions,
     });
-    Resources.amend(wait, { dependsOn: this.consumers });
+    Resources.amend(wait, { dependsOn: this.consumers, ignoreChanges: skipped.length > 0 ? ["create_duration"] : [] });
     if (first) {
-      Resources.amend(wait, { ignoreChanges: ["create_duration"] });
       // So that not even -target can deliver a credential before that run is recorded.
       Resources.amend(applied.resource, { dependsOn: [first] });
     }

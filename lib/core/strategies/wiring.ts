@@ -3,6 +3,7 @@ import { Construct } from "constructs";
 import { AfterApply } from "../../guards";
 import { RunMarker } from "../../terraform";
 import { Json } from "../../terraform/private/paths";
+import type { Generations } from "../generations";
 import type { Rotation } from "../rotation";
 import { TrackOptions } from "../rotation-options";
 import type { RotationSchedule } from "../rotation-schedule";
@@ -23,6 +24,16 @@ export interface StrategyWiring {
 
   /** See `Rotation.idFor`. */
   readonly idSuffix: string;
+
+  /** The construct id of the marker that each rotation replaces, if the strategy has one of its own. */
+  readonly markerId?: string;
+
+  /**
+   * Makes the generations, for a strategy that keeps several. It is called once, when the rotation is ready.
+   *
+   * @param startId The id of the marker that each rotation replaces.
+   */
+  generations?(startId: string): Generations;
 
   /**
    * Wires the resource that holds the credential, and returns what consumers read it through.

@@ -8,6 +8,7 @@ import {
   Hcl,
   Props,
   ResourceOptions,
+  Resources,
   Rotation,
   RotationProps,
   SecretValue,
@@ -19,7 +20,7 @@ type SleepModule = typeof import("@cdktf/provider-time/lib/sleep");
 
 /** The props of `RotatingAccessKey`. */
 export interface RotatingAccessKeyProps extends RotationProps, ResourceOptions {
-  /** The name of the IAM user. With overlap, the user must have no other key. Changing it issues a new key. */
+  /** The name of the IAM user. With overlap or `keepPrevious`, the user must have no other key. Changing it issues a new key. */
   readonly username: string;
 
   /**
@@ -85,11 +86,20 @@ export class RotatingAccessKey extends CredentialBase {
       user: Hcl.text(props.username),
     });
     Adopt.resource(this, key, props.adopt);
+    const waits = props.propagationDelay ? [this.wait(props.propagationDelay, key.id)] : [];
+    const { generations } = rotation;
+    if (generations) {
+      generations.limitToTwo("IAM allows a user two keys");
+      waits.forEach((wait) => generations.repeat(wait));
+      // A new user gets the next key. The previous key stays with the former user.
+      rotation.addTrigger("username", props.username, "username changed");
+      Resources.amend(key, { ignoreChanges: ["user"] });
+    }
     this.issue({
       resource: key,
       rotation,
       replace: true,
-      readyAfter: props.propagationDelay && [this.wait(props.propagationDelay, key.id)],
+      readyAfter: waits,
       attributes: { AWS_ACCESS_KEY_ID: key.id, ...(props.sesSmtp && { SMTP_USERNAME: key.id }) },
       secrets: {
         AWS_SECRET_ACCESS_KEY: SecretValue.fromToken(key.secret),

@@ -19,7 +19,8 @@ export class SecretsManagerStore extends PasswordStoreBase {
   public grantRead(role: IRole): TerraformResource {
     const { scope, stored, isPrivate } = this.store("grantRead");
     if (isPrivate) {
-      const problem = "with overlap the store is private, since it is written before the new login exists";
+      const problem =
+        "with overlap or keepPrevious the store is private, since it is written before the new login exists";
       throw Props.error(scope, "grantRead", problem, "add Delivery.secretsManager() and call grantRead on that");
     }
     return stored.grantRead(role);
@@ -28,11 +29,18 @@ export class SecretsManagerStore extends PasswordStoreBase {
   protected save(scope: Construct, { rotation, content, revision }: PasswordEntry): SavedPassword {
     const { name } = this.options;
     const value = { secretStringWo: content, secretStringWoVersion: revision };
-    const stored = storeSecret(scope, this.options, value, rotation.idFor("Version"));
+    const stored = storeSecret(
+      scope,
+      this.options,
+      value,
+      rotation.idFor("Version"),
+      rotation.generations !== undefined,
+    );
     this.saved = { scope, stored, isPrivate: rotation.overlaps };
     return {
       resource: stored.secret,
       version: stored.version.getStringAttribute("version_id"),
+      versionResource: stored.version,
       target: name && `the Secrets Manager secret ${name}`,
     };
   }

@@ -1,5 +1,6 @@
 import { TerraformResource, Token } from "cdktf";
 import { Construct } from "constructs";
+import { keepLoggingIn } from "./private/former-login";
 import { checkNames, MAX_NAME_BYTES, refuseRename, requireUsername } from "./private/names";
 import {
   warnOfFailedDrop,
@@ -77,10 +78,11 @@ export interface PostgreSqlOptions {
   readonly createDatabase?: boolean;
 
   /**
-   * With overlap: whether the old login loses the user's privileges before it is dropped. The drop fails if that login
+   * With overlap or `keepPrevious`: whether the old login loses the user's privileges before it is dropped. The drop fails if that login
    * owns something in another database, and its password then still works. Changing this issues no new credential.
    *
-   * @default - it keeps them, and for a day after each rotation plans print what to do if the drop fails
+   * @default - true with `keepPrevious`; with overlap it keeps them, and for a day after each rotation plans print what
+   * to do if the drop fails
    */
   readonly revokeBeforeDrop?: boolean;
 }
@@ -106,12 +108,15 @@ export class PostgreSqlEngine implements IDbEngine {
       current: options.adopt?.currentPassword,
     });
     const stored = password.ephemeralVersion;
-    const login = {
-      login: true,
+    const settings = {
       connectionLimit,
       searchPath: Hcl.textList(searchPath),
       statementTimeout: this.milliseconds(scope, "statementTimeout"),
       idleInTransactionSessionTimeout: this.milliseconds(scope, "idleInTransactionTimeout"),
+    };
+    const login = {
+      login: true,
+      ...settings,
       ...(stored === undefined
         ? { password: password.unsafeUnwrap() }
         : { passwordWo: password.unsafeUnwrap(), passwordWoVersion: stored }),
@@ -128,6 +133,10 @@ export class PostgreSqlEngine implements IDbEngine {
     });
     if (roles === undefined) {
       Resources.amend(role, { ignoreChanges: ["roles"] });
+    }
+    const { generations } = rotation;
+    if (generations) {
+      keepLoggingIn(role, generations.keepsFormerPassword(options.adopt !== undefined), settings);
     }
     checkNames(scope, role, { name, roles, searchPath, overlaps: rotation.overlaps });
     this.refuseBackslash(scope, role, options);
@@ -154,24 +163,31 @@ export class PostgreSqlEngine implements IDbEngine {
       warnOfLostSettings(scope);
     }
     Props.requireWrittenOut(scope, { "engine.revokeBeforeDrop": revokeBeforeDrop });
-    if (revokeBeforeDrop === undefined) {
+    if (revokeBeforeDrop === undefined && !generations) {
       warnOfFailedDrop(scope, role, rotation);
     }
     const generation: TerraformResource = new Role(scope, "Login", {
       provider,
-      name: Hcl.text(rotation.generationName(name, MAX_NAME_BYTES, stored)),
+      name: Hcl.text(rotation.generationName(name, MAX_NAME_BYTES, generations ? undefined : stored)),
       roles: [role.name],
       assumeRole: role.name,
       ...login,
     });
-    // An update would rename the live login or change its password. Only a replacement may bring in new values.
-    Resources.amend(generation, { ignoreChanges: ["name", "password", "password_wo_version"] });
+    if (!generations) {
+      // An update would rename the live login or change its password. Only a replacement may bring in new values.
+      Resources.amend(generation, { ignoreChanges: ["name", "password", "password_wo_version"] });
+    }
+    const memberships = (revokeBeforeDrop ?? generations) ? [this.membership(scope, generation, role)] : [];
+    for (const membership of memberships) {
+      generations?.repeat(membership);
+      Resources.amend(membership, { createBeforeDestroy: !generations });
+    }
     return {
       ...common,
       resource: generation,
       namedPerGeneration: true,
       replace: true,
-      readyAfter: revokeBeforeDrop ? [this.membership(scope, generation, role)] : [],
+      readyAfter: memberships,
       username: generation.getStringAttribute("name"),
       password: stored === undefined ? SecretValue.fromToken(generation.getStringAttribute("password")) : password,
       triggers: stored === undefined ? undefined : { password: stored },
@@ -184,13 +200,11 @@ export class PostgreSqlEngine implements IDbEngine {
    */
   private membership(scope: Construct, login: TerraformResource, shared: TerraformResource): TerraformResource {
     const { GrantRole } = binding<GrantRoleModule>(scope, "postgresql", "grant-role");
-    const membership = new GrantRole(scope, "Membership", {
+    return new GrantRole(scope, "Membership", {
       provider: login.provider,
       role: login.getStringAttribute("name"),
       grantRole: shared.getStringAttribute("name"),
     });
-    Resources.amend(membership, { createBeforeDestroy: true });
-    return membership;
   }
 
   private milliseconds(scope: Construct, prop: "statementTimeout" | "idleInTransactionTimeout"): number | undefined {
@@ -240,7 +254,8 @@ export class PostgreSqlEngine implements IDbEngine {
     if (adopt?.currentPassword !== undefined) {
       Props.requireSecret(scope, "adopt.currentPassword", adopt.currentPassword);
       if (rotation.overlaps || passwordStore) {
-        const problem = "overlap and passwordStore both start with a rotation, so the password cannot be kept";
+        const problem =
+          "overlap, keepPrevious and passwordStore each start with a rotation, so the password cannot be kept";
         throw Props.error(
           scope,
           "adopt.currentPassword",

@@ -82,7 +82,11 @@ export class VcfDiscoveredRotation extends CredentialBase {
       throw Props.error(this, "maxAccounts", "is a token, but decides how many resources there are", "use a number");
     }
     Props.requireInteger(this, "maxAccounts", maxAccounts, 1, 1000);
-    const rotation = new Rotation(this, "Rotation", { schedule: props.schedule, trigger: props.trigger });
+    const rotation = new Rotation(this, "Rotation", {
+      schedule: props.schedule,
+      trigger: props.trigger,
+      revoke: props.revoke,
+    });
     const { all, found } = this.find(props);
 
     // Instances of one resource run in parallel, so each account takes a slot, and each slot is a resource. The roster

@@ -74,7 +74,11 @@ export class VcfRotation extends CredentialBase {
     if (typeof verify !== "boolean") {
       throw Props.error(this, "verifyRotation", "is not a boolean", "write out true or false");
     }
-    const rotation = new Rotation(this, "Rotation", { schedule: props.schedule, trigger: props.trigger });
+    const rotation = new Rotation(this, "Rotation", {
+      schedule: props.schedule,
+      trigger: props.trigger,
+      revoke: props.revoke,
+    });
     for (const { id: child, key, account, given } of this.entries(props)) {
       const { trigger, adopt } = given;
       this.byKey.set(key, new RotatedAccount(this, child, { ...meta, account, rotation, trigger, adopt, verify }));

@@ -12,12 +12,13 @@ export const DESCRIPTION_VARIABLE = "credential_lifecycle_description";
  *
  * - `schedule`: is replaced when a schedule fires.
  * - `rotation`: is replaced when a rotation starts.
+ * - `revocation`: is created or replaced when `revoke` is set or changed.
  * - `gate`: is created after a resource was written. Consumers read through it.
  * - `trigger`: its replacement replaces a resource.
  * - `receipt`: remembers under which trigger that resource was created.
  * - `fingerprint`: holds the digest of a guarded argument.
  */
-export type MarkerRole = "schedule" | "rotation" | "gate" | "trigger" | "receipt" | "fingerprint";
+export type MarkerRole = "schedule" | "rotation" | "revocation" | "gate" | "trigger" | "receipt" | "fingerprint";
 
 export interface MarkerKind {
   readonly role: MarkerRole;
@@ -35,11 +36,22 @@ export interface DrivenResource {
   readonly rotation: string;
 }
 
+/** The blocks of a credential that keeps its previous generation. Each has one instance for each live generation. */
+export interface GenerationBlocks {
+  /** The addresses of the blocks. */
+  readonly blocks: string[];
+  /** The address of the marker that each rotation replaces. */
+  readonly by: string;
+  /** The construct path of the rotation. */
+  readonly rotation: string;
+}
+
 export interface Description {
   readonly format: 1;
   /** The markers' addresses, grouped by kind. */
   readonly markers: (MarkerKind & { readonly addresses: string[] })[];
   readonly driven: DrivenResource[];
+  readonly generations: GenerationBlocks[];
 }
 
 /** Reads the variable's default. Undefined if there is none, or if it is not in this format. */

@@ -1,7 +1,7 @@
 /** Collects what a stack's constructs say about their wiring, and emits it. See `description-format.ts`. */
 import { TerraformElement, TerraformResource, TerraformStack } from "cdktf";
 import { IConstruct } from "constructs";
-import { Description, DESCRIPTION_VARIABLE, DrivenResource, MarkerKind } from "./description-format";
+import { Description, DESCRIPTION_VARIABLE, DrivenResource, GenerationBlocks, MarkerKind } from "./description-format";
 import { warnOfIgnoredOverrides } from "./ignored-overrides";
 import { append, Json } from "./paths";
 import { perStack } from "./per-stack";
@@ -10,6 +10,7 @@ import { Resources } from "../resources";
 class StackDescription extends TerraformElement {
   readonly markers = new Map<TerraformResource, MarkerKind>();
   readonly driven: (() => DrivenResource)[] = [];
+  readonly generations: (() => GenerationBlocks)[] = [];
 
   constructor(stack: TerraformStack) {
     super(stack, "CredentialLifecycle-description");
@@ -23,6 +24,7 @@ class StackDescription extends TerraformElement {
       format: 1,
       markers: [...groups].map(([kind, addresses]) => ({ ...JSON.parse(kind), addresses })),
       driven: this.driven.map((produce) => produce()),
+      generations: this.generations.map((produce) => produce()),
     };
     // The framework would take a `${` in a user's text for the start of an expression.
     const text = JSON.stringify(description).replace(/\$/g, "\\u0024");
@@ -46,4 +48,9 @@ export function forgetMarker(marker: TerraformResource, scope: IConstruct): void
 /** Says that a resource must take a rotation's version. `produce` is called at synth. */
 export function describeDriven(scope: IConstruct, produce: () => DrivenResource): void {
   descriptionOf(scope).driven.push(produce);
+}
+
+/** Says which blocks have an instance for each generation of a credential. `produce` is called at synth. */
+export function describeGenerations(scope: IConstruct, produce: () => GenerationBlocks): void {
+  descriptionOf(scope).generations.push(produce);
 }

@@ -4,6 +4,8 @@ import { stepsOf } from "./paths";
 
 export interface Traversal {
   readonly steps: string[];
+  /** Where it starts in the string. */
+  readonly at: number;
   /** The functions that it is an argument of, at any depth. */
   readonly calls: string[];
 }
@@ -22,10 +24,13 @@ const QUOTE = '"';
 
 export function scan(template: string): Scan {
   const found: Scan = { traversals: [], picked: [], calls: [] };
-  for (const { source } of splitTemplate(template).filter((part) => part.isCode)) {
+  let end = 0;
+  for (const { source, isCode } of splitTemplate(template)) {
+    const start = end;
+    end += source.length;
     // What is open: a quote, a function's name, or "" for any other bracket.
     const open: string[] = [];
-    for (let at = 0; ;) {
+    for (let at = 0; isCode;) {
       const inText = open.at(-1) === QUOTE;
       const pattern = inText ? IN_TEXT : IN_CODE;
       pattern.lastIndex = at;
@@ -45,7 +50,8 @@ export function scan(template: string): Scan {
         open.push(name);
         found.calls.push(name);
       } else if (steps) {
-        found.traversals.push({ steps: stepsOf(token), calls: open.filter((item) => item && item !== QUOTE) });
+        const calls = open.filter((item) => item && item !== QUOTE);
+        found.traversals.push({ steps: stepsOf(token), at: start + match.index, calls });
       } else if (picked) {
         found.picked.push(picked);
       }

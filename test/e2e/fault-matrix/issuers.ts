@@ -20,14 +20,10 @@ export function rotationProps(scope: Construct, copy: Copy, overlap = false) {
   };
 }
 
-/** Holds the locks that altering, granting and dropping a role wait for. */
-const lock =
+const deny =
   (role: (copy: Copy) => Promise<string> | string): Fault =>
-  async (copy) => {
-    const [name, client] = [await role(copy), await postgres.connect()];
-    await client.query(`BEGIN; ALTER ROLE ${name} CONNECTION LIMIT 99; COMMENT ON ROLE ${name} IS 'locked'`);
-    return () => client.end();
-  };
+  async (copy) =>
+    postgres.denyAdmin(await role(copy));
 
 export function postgreSqlUser({ overlap = false, store = false }): Issuer {
   const logins = async ({ name }: Copy) => postgres.roles(overlap ? `${name}_` : name);
@@ -41,8 +37,8 @@ export function postgreSqlUser({ overlap = false, store = false }): Issuer {
         passwordStore: store ? PasswordStore.secretsManager({ name: `store-${copy.name}` }) : undefined,
       }),
     writes: {
-      [overlap ? "create" : "update"]: lock(({ name }) => name),
-      ...(overlap && { drop: lock(async (copy) => (await logins(copy))[0]) }),
+      [overlap ? "create" : "update"]: deny(({ name }) => name),
+      ...(overlap && { drop: deny(async (copy) => (await logins(copy))[0]) }),
       ...(store && { store: ({ ws, name }: Copy) => ws.aws.fail(new RegExp(`PutSecretValue.*secret:store-${name}-`)) }),
     },
     async check(login, copy) {

@@ -4,7 +4,7 @@
  */
 import { TerraformResource, TerraformStack, Testing } from "cdktf";
 import { Construct } from "constructs";
-import { Coverage, GRID_ONLY, postgres, remedies, scenario, Workspace } from "../../lab";
+import { Coverage, GRID_ONLY, remedies, scenario, Workspace } from "../../lab";
 
 /** One copy of a subject. */
 export interface Copy {
@@ -70,9 +70,7 @@ class Matrix {
   constructor(
     private readonly ws: Workspace,
     readonly group: Group,
-  ) {
-    Object.assign(ws.env, postgres.LOCK_TIMEOUT);
-  }
+  ) {}
 
   async start(copies: (subject: Subject) => number): Promise<void> {
     for (const subject of this.group.subjects) {

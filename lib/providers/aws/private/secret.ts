@@ -28,12 +28,15 @@ export interface StoredSecret {
  *
  * A deleted secret blocks its name during the recovery window. So a secret with a fixed name has no window, and one
  * with a generated name keeps the default.
+ *
+ * @param sideBySide Whether the version is one of several, each written once and read by its id.
  */
 export function storeSecret(
   scope: Construct,
   options: SecretsManagerOptions,
   content: SecretContent,
   versionId = "Version",
+  sideBySide = false,
 ): StoredSecret {
   const { SecretsmanagerSecret } = binding<SecretModule>(scope, "aws", "secretsmanager-secret");
   const { SecretsmanagerSecretVersion } = binding<VersionModule>(scope, "aws", "secretsmanager-secret-version");
@@ -63,9 +66,9 @@ export function storeSecret(
 
   const version = new SecretsmanagerSecretVersion(scope, versionId, {
     provider: options.provider,
-    secretId: unknownWith(secret.id, "secretString" in content ? content.secretString : content.secretStringWoVersion),
+    secretId: sideBySide ? secret.id : unknownWith(secret.id, content),
     // Spelled out, so that a value which somebody else puts on top shows as drift.
-    versionStages: ["AWSCURRENT"],
+    versionStages: sideBySide ? undefined : ["AWSCURRENT"],
     ...content,
   });
   const { arn } = secret;
@@ -82,6 +85,7 @@ export function storeSecret(
  * Some releases of the provider, 6.46.0 among them, plan an unknown content as an update and then fail with
  * `inconsistent final plan`: https://github.com/hashicorp/terraform-provider-aws/issues/47907
  */
-function unknownWith(secretId: string, content: string | number): string {
-  return Hcl.of`element([${secretId}], nonsensitive(sensitive(length(tostring(${content})))))`;
+function unknownWith(secretId: string, content: SecretContent): string {
+  const value = "secretString" in content ? content.secretString : content.secretStringWoVersion;
+  return Hcl.of`element([${secretId}], nonsensitive(sensitive(length(tostring(${value})))))`;
 }

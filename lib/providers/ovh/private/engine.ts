@@ -67,7 +67,8 @@ export class OvhEngine implements IDbEngine {
         service_name: this.options.serviceName,
         cluster_id: this.options.clusterId,
         name,
-        password_reset: rotation.overlaps ? undefined : reset,
+        // A user that was rotated in place has a value here, and to lose it would reset its password.
+        password_reset: rotation.overlaps && !rotation.generations ? undefined : reset,
         ...own,
       },
       provider,

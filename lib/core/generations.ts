@@ -1,0 +1,212 @@
+import { TerraformElement, TerraformLocal, TerraformResource, TerraformStack } from "cdktf";
+import { IConstruct } from "constructs";
+import { addressBeside } from "./private/former-addresses";
+import type { KeepPreviousOptions } from "./rotation-strategy";
+import { History } from "./strategies/keep-previous/history";
+import { Stops } from "./strategies/keep-previous/stops";
+import { Timetable } from "./strategies/keep-previous/timetable";
+import { StrategyContext } from "./strategies/wiring";
+import { Props } from "../props";
+import { Hcl, Resources, Synthesis } from "../terraform";
+import { describeGenerations } from "../terraform/private/description";
+import { lateString } from "../terraform/private/expression";
+import { Fragment } from "../terraform/private/fragment";
+import { perStack } from "../terraform/private/per-stack";
+import { dependenciesOf } from "../terraform/private/references";
+import { addressOf, blocksIn, Repetition } from "../terraform/private/repetition";
+
+/** The key of the first generation's instances. It is fixed, so that a `moved` block can name it. */
+const FIRST = "first";
+
+const allIn = perStack((): Generations[] => []);
+
+/**
+ * The credentials that live side by side under `RotationStrategy.keepPrevious`: one generation for each rotation.
+ *
+ * A repeated resource gets `for_each`, with one instance for each live generation. Write it as a single resource. Its
+ * attributes, and the rotation's `version`, are then those of the same generation within a repeated resource, and
+ * those of the current generation anywhere else.
+ */
+export class Generations {
+  /** @internal */
+  public static _of(context: StrategyContext, options: KeepPreviousOptions, startId: string): Generations {
+    return new Generations(context, options, startId);
+  }
+
+  /**
+   * What else a value changes with, if it holds previous or next values.
+   *
+   * @internal
+   */
+  public static _versionsIn(scope: IConstruct, value: unknown): string[] {
+    const all = allIn(scope);
+    const text = all.length > 0 ? JSON.stringify(Synthesis.peek(scope, value)) : "";
+    return all.flatMap(({ views }) => views.filter((view) => text.includes(addressOf(view))).map((v) => v.asString));
+  }
+
+  /** Whether a new generation is first the next one, because the strategy has `activateAfter`. */
+  public readonly hasNext: boolean;
+
+  /** When the plan was made that issued the generation, in RFC 3339. */
+  public readonly issuedAt: string;
+
+  /** @internal */
+  public readonly _version: string;
+
+  /** @internal */
+  public readonly _consumers: TerraformResource[];
+
+  private readonly history: History;
+  private readonly timetable: Timetable;
+  private readonly stops: Stops;
+  private readonly repetition: Repetition;
+  /** The locals that hold the keys of the previous generation, of the next, and of all. */
+  private readonly views: TerraformLocal[];
+  private limit = { count: 3, reason: "at most three credentials can live at once" };
+  private deliversPrevious = false;
+
+  private constructor(
+    private readonly context: StrategyContext,
+    private readonly options: KeepPreviousOptions,
+    startId: string,
+  ) {
+    const { rotation } = context;
+    const history = (this.history = new History(context, startId));
+    const capacity = lateString(() => Hcl.of`${this.limit.count}`);
+    const { current, previous, alive } = (this.timetable = new Timetable(context, history, options, capacity));
+    this.stops = new Stops(context, history, this.timetable, options);
+    this.stops.requireRoom(() => this.limit);
+    this._consumers = this.stops.consumers;
+
+    const local = (id: string, value: string): TerraformLocal => new TerraformLocal(rotation, id, value);
+    const key = (time: string): string => Hcl.of`(${time} == ${history.first} ? ${FIRST} : ${time})`;
+    const instances = local("Generations", Hcl.of`{for time in ${alive} : ${key(Hcl.of`time`)} => time}`);
+    const chosen = local("CurrentKey", key(current));
+    this.repetition = new Repetition(TerraformStack.of(rotation), addressOf(instances), addressOf(chosen));
+    this.views = [
+      local("PreviousKey", key(previous)),
+      local("NextKey", key(history.times[0])),
+      local("AllKeys", Hcl.of`[for time in ${alive} : ${key(Hcl.of`time`)}]`),
+    ];
+    this.hasNext = options.activateAfter !== undefined;
+    this.issuedAt = instances.asString;
+    this._version = Hcl.of`uuidv5("oid", format("%s %s", ${history.salt}, ${this.issuedAt}))`;
+
+    allIn(rotation).push(this);
+    describeGenerations(rotation, () => ({
+      blocks: [...this.repetition.blocks].slice(1),
+      by: blocksIn(Synthesis.peek(rotation, startId))[0],
+      rotation: rotation.node.path,
+    }));
+  }
+
+  /**
+   * Gives a resource, a data source or an ephemeral resource one instance for each generation.
+   *
+   * An argument that takes the rotation's `version` is set when an instance is created, and ignored afterwards. An edit
+   * of any other argument reaches all live generations. A resource that was there before this strategy becomes the
+   * first generation's.
+   */
+  public repeat(element: TerraformElement): void {
+    const { owner } = this.context;
+    const address = addressOf(element);
+    if (!/^(data\.|ephemeral\.)/.test(address)) {
+      Props.requireSingleResource(owner, "resource", element as TerraformResource);
+    }
+    if (!this.repetition.blocks.has(address) && TerraformResource.isTerraformResource(element)) {
+      const inPlaceId = /^(.+)WithOverlap$/.exec(element.node.id)?.[1];
+      const moved = [
+        ...(inPlaceId ? [{ from: addressBeside(element, inPlaceId), to: address }] : []),
+        { from: address, to: `${address}["${FIRST}"]` },
+      ];
+      new Fragment(element, "FirstGeneration", { moved });
+      Resources.amend(element, { dependsOn: [this.stops.room] });
+    }
+    this.repetition.add(address, element.cdktfStack);
+  }
+
+  /** A value as it is for the previous generation. While there is none, as it is for the current one. */
+  public previous(value: string): string {
+    if (!this.deliversPrevious) {
+      this.deliversPrevious = true;
+      this.stops.requirePreviousWasDelivered();
+    }
+    return Hcl.of`${this.repetition.at(addressOf(this.views[0]), value)}`;
+  }
+
+  /** A value as it is for the next generation. While there is none, as it is for the current one. */
+  public next(value: string): string {
+    return Hcl.of`${this.repetition.at(addressOf(this.views[1]), value)}`;
+  }
+
+  /** An expression for the list of a value in each live generation, newest first. */
+  public all(value: string): string {
+    return Hcl.of`[for generation in ${this.views[2].asString} : ${this.repetition.at("generation", value)}]`;
+  }
+
+  /**
+   * Declares that the service allows two credentials at once, not three.
+   *
+   * @param reason Says so in a message, such as `IAM allows a user two keys`.
+   */
+  public limitToTwo(reason: string): void {
+    this.limit = { count: 2, reason };
+    const { duration, activateAfter } = this.options;
+    const every = this.context.schedule?.every;
+    if (!activateAfter || !every || [duration, activateAfter, every].some(({ isUnresolved }) => isUnresolved)) {
+      return;
+    }
+    if (activateAfter.toSeconds() + duration.toSeconds() >= every.toSeconds()) {
+      const problem = `${reason}, and the previous one would still live when the next is due`;
+      const fix = `make activateAfter and duration together shorter than the period of ${every}`;
+      throw Props.error(this.context.owner, "strategy", problem, fix);
+    }
+  }
+
+  /**
+   * For an engine whose generations are separate from the account that it rotates in place: an expression that is true
+   * while that account's own password must still work, because this strategy took over from one in place.
+   *
+   * @param adopted Whether the account was live before the first apply, which then counts as such a change.
+   */
+  public keepsFormerPassword(adopted: boolean): string {
+    const { history, timetable } = this;
+    history.adopts = adopted;
+    const wasInPlace = Hcl.of`(${history.firstIsInherited} && !can(${history.formerTriggers}.overlap))`;
+    return Hcl.of`(${wasInPlace} && ${timetable.oldest} == ${history.first})`;
+  }
+
+  /**
+   * An expression for the value that a trigger of the rotation had when the generation was issued.
+   *
+   * @internal
+   */
+  public _triggerAtIssue(key: string, now: string): string {
+    const { first, formerTriggers } = this.history;
+    const isFormer = Hcl.of`(${this.issuedAt} == ${first} && can(${formerTriggers}.manual))`;
+    return Hcl.of`(${isFormer} ? try(${formerTriggers}[${key}], "") : ${now})`;
+  }
+
+  /**
+   * Repeats a resource of the credential, and requires that whatever gives it the version is repeated too.
+   *
+   * @internal
+   */
+  public _track(resource: TerraformResource): void {
+    this.repeat(resource);
+    const { blocks } = this.repetition;
+    const run = (): void => {
+      for (const element of dependenciesOf(resource)) {
+        const isStray =
+          !blocks.has(addressOf(element)) &&
+          Synthesis.dependencies(element).some((other) => blocks.has(addressOf(other)));
+        if (isStray) {
+          const problem = `all generations would share ${element.node.path}, which changes with each rotation`;
+          const fix = "create it in the factory of a RotatingCredential, or pass it to rotation.generations.repeat()";
+          throw Props.error(this.context.owner, "strategy", problem, fix);
+        }
+      }
+    };
+    Synthesis.whenComplete(resource, { run });
+  }
+}

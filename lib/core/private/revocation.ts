@@ -1,0 +1,49 @@
+/** The wiring of the `revoke` prop, which rotations and schedules share. */
+import { IResolvable, ref, TerraformResource } from "cdktf";
+import { Construct } from "constructs";
+import { Hcl, Marker, MarkerProps, Resources, RunMarker } from "../../terraform";
+import { describeMarker } from "../../terraform/private/description";
+import { Fragment } from "../../terraform/private/fragment";
+
+/** A marker that records when `revoke` was set or last changed. Undefined without the prop. */
+export function revocationIn(scope: Construct, revoke?: string): RunMarker | undefined {
+  if (revoke === undefined || revoke === null || revoke === "") {
+    return undefined;
+  }
+  const marker = new RunMarker(scope, "Revoked", { revoke: String(revoke) });
+  describeMarker(marker, { role: "revocation", causes: { revoke: "revoked" } });
+  return marker;
+}
+
+/**
+ * A marker that is new when `revoke` is set or changed, and that stays when the prop is removed.
+ *
+ * A trigger cannot do that, as its removal is a change too. So with the prop the marker has `count = 1`. Setting the
+ * prop moves the old marker to the index 1, where Terraform destroys it, and creates the index 0. Later changes reach
+ * it through `replace_triggered_by`. Once the prop is removed, Terraform itself moves the index 0 back.
+ */
+export class RevocableMarker extends Marker {
+  /** The address of its one instance. */
+  readonly address: string;
+
+  constructor(scope: Construct, id: string, props: MarkerProps, revocation?: TerraformResource) {
+    super(scope, id, props);
+    const block = Resources.address(this);
+    this.address = revocation ? `${block}[0]` : block;
+    if (revocation) {
+      this.addOverride("count", 1);
+      Resources.amend(this, { replaceTriggeredBy: [revocation] });
+      new Fragment(this, "Discard", { moved: [{ from: block, to: `${block}[1]` }] });
+    }
+  }
+
+  interpolationForAttribute(attribute: string): IResolvable {
+    return ref(`${this.address}.${attribute}`, this.cdktfStack);
+  }
+}
+
+/** The later of the times that are given. */
+export function latestOf(...times: (string | undefined)[]): string | undefined {
+  const given = times.filter((time) => time !== undefined);
+  return given.length > 1 ? Hcl.of`reverse(sort(${given}))[0]` : given[0];
+}

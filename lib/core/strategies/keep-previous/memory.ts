@@ -1,0 +1,53 @@
+/** Ways to remember a time in state so that a plan knows it. All times are RFC 3339 in UTC, so they sort as text. */
+import { TerraformLocal, TerraformResource } from "cdktf";
+import { Construct } from "constructs";
+import { Hcl, Marker, RawResource, Resources } from "../../../terraform";
+import { useProvider } from "../../../terraform/bindings";
+
+/** The time at which this run's plan was made. */
+export const NOW = Hcl.of`plantimestamp()`;
+
+/** Within a block that `markersFor` made, the time that the instance is for. */
+export const EACH = Hcl.of`each.key`;
+
+export const notBefore = (time: string, other: string): string => Hcl.of`(timecmp(${time}, ${other}) >= 0)`;
+
+export const latest = (times: string | string[]): string => Hcl.of`reverse(sort(${times}))[0]`;
+
+/** Names an expression, so that it is written once. */
+export const named = (scope: Construct, id: string, value: string): string =>
+  new TerraformLocal(scope, id, value).asString;
+
+/**
+ * Makes `count` latches, and returns the list of their times. A latch takes the time that it is given, and keeps the
+ * one that it has when given null. It must be given a time in the run that creates it.
+ *
+ * `time_offset` does this, because its base is optional and computed. It is updated in place, so an interrupted run
+ * cannot lose it.
+ *
+ * @param time An expression that may use `count.index`.
+ */
+export function latches(scope: Construct, id: string, count: number, time: string): string {
+  useProvider(scope, "time");
+  const body = { base_rfc3339: time, offset_seconds: 0 };
+  const resource = new RawResource(scope, id, { type: "time_offset", body });
+  resource.count = count;
+  return Hcl.of`${Hcl.code(Resources.address(resource))}[*].base_rfc3339`;
+}
+
+/** One marker for each of some times. */
+export interface Markers {
+  readonly resource: TerraformResource;
+  /** What the marker of one time has recorded. */
+  recorded(time: string): string;
+}
+
+/** Makes a marker for each of `times`, which records a value when it is created and whenever `trigger` changes. */
+export function markersFor(scope: Construct, id: string, times: string[], record: unknown, trigger?: string): Markers {
+  const resource = new Marker(scope, id, { record: Hcl.of`${record}`, triggers: { trigger } });
+  resource.addOverride("for_each", Hcl.of`toset(${times})`);
+  return { resource, recorded: (time) => Hcl.of`${Hcl.code(Resources.address(resource))}[${time}].input` };
+}
+
+/** What a marker records to start a wait. A saved plan may be applied days after it was made. */
+export const START = { planned: NOW, applied: Hcl.of`timestamp()` };

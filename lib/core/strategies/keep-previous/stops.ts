@@ -1,0 +1,104 @@
+/**
+ * Stops a plan in which the timetable would take from consumers what they still need.
+ *
+ * The timetable cannot ask whether a delivery succeeded, since deliveries depend on it. So markers behind the
+ * deliveries record when each step reached the consumers, and their conditions compare that with the timetable.
+ */
+import { TerraformResource } from "cdktf";
+import { History } from "./history";
+import { EACH, Markers, markersFor, notBefore, NOW } from "./memory";
+import { after, Timetable } from "./timetable";
+import { Duration } from "../../../props";
+import { Hcl, Resources, RunMarker } from "../../../terraform";
+import { lateString } from "../../../terraform/private/expression";
+import type { KeepPreviousOptions } from "../../rotation-strategy";
+import { StrategyContext } from "../wiring";
+
+const POSTPONE =
+  "To postpone the rotation, undo the edit that starts it; if its schedule is due, apply with -refresh=false.";
+
+export class Stops {
+  /** Every generation's resources wait for this marker, whose condition says whether there is room for them. */
+  readonly room: RunMarker;
+
+  /** Read at synth, so it can still grow. */
+  readonly consumers: TerraformResource[] = [];
+
+  private readonly delivered: Markers;
+
+  constructor(
+    private readonly context: StrategyContext,
+    private readonly history: History,
+    private readonly timetable: Timetable,
+    { duration, activateAfter }: KeepPreviousOptions,
+  ) {
+    const { rotation } = context;
+    const { current, oldest, activated } = timetable;
+    this.room = new RunMarker(rotation, "Retired", { oldest });
+    this.delivered = markersFor(rotation, "Delivered", history.times, NOW, notBefore(current, EACH));
+    this.requireWait(
+      this.delivered,
+      oldest,
+      this.room.recorded,
+      duration,
+      (until) =>
+        `this run would remove the previous credential, but a delivery of the new one failed or came late, so consumers may need it until ${until}`,
+    );
+    if (activateAfter) {
+      const published = markersFor(rotation, "Published", history.times, NOW);
+      const step = Hcl.of`try(${activated.recorded(current)}.planned, "")`;
+      this.requireWait(
+        published,
+        current,
+        step,
+        activateAfter,
+        (until) =>
+          `this run would make the next credential the current one, but a delivery of it failed or came late, so consumers may not know it until ${until}`,
+      );
+    }
+  }
+
+  /** @param limit Says at synth how many generations can live at once, and why. */
+  requireRoom(limit: () => { count: number; reason: string }): void {
+    const { history, timetable, context } = this;
+    const message =
+      `${context.owner.node.path}: this rotation needs the place of an older credential that is still in use, or ` +
+      `within its duration, and ${lateString(() => limit().reason)}. Shorten the strategy's duration or activateAfter, ` +
+      `or wait until it is over. ${POSTPONE} To end all older credentials now, set revoke.`;
+    const last = lateString(() => history.times[limit().count - 1]);
+    Resources.amend(this.room, { precondition: { condition: notBefore(timetable.oldest, last), message } });
+  }
+
+  /** For a credential whose previous value is delivered: the one that consumers hold must become that value. */
+  requirePreviousWasDelivered(): void {
+    const { previous, oldest } = this.timetable;
+    const isRotating = Hcl.of`(${this.history.times[0]} == ${NOW})`;
+    const condition = Hcl.of`(!${isRotating} || ${EACH} != ${previous} || ${previous} == ${oldest} || self.input != ${NOW})`;
+    const message =
+      `${this.context.owner.node.path}: the last rotation has not reached every delivery, so another one would take ` +
+      `from them the value that they hold. Finish that one first. ${POSTPONE}`;
+    Resources.amend(this.delivered.resource, { postcondition: { condition, message } });
+  }
+
+  /** In the run `stepAt`, which takes a step for `generation`, its marker must be as old as the wait. */
+  private requireWait(
+    markers: Markers,
+    generation: string,
+    stepAt: string,
+    wait: Duration,
+    problem: (until: string) => string,
+  ): void {
+    const { exempt, restart } = this.timetable;
+    const until = after(Hcl.of`self.input`, wait);
+    const takesStep = Hcl.of`(${EACH} == ${generation} && ${stepAt} == ${NOW} && !${notBefore(exempt, generation)})`;
+    Resources.amend(markers.resource, {
+      dependsOn: this.consumers,
+      postcondition: {
+        condition: Hcl.of`(!${takesStep} || ${restart.recorded} == ${NOW} || ${notBefore(NOW, until)})`,
+        message:
+          `${this.context.owner.node.path}: ${problem(until)}. This command makes the deliveries and starts the wait ` +
+          `again. Run: terraform apply -replace=${Resources.address(restart)}`,
+      },
+    });
+  }
+}

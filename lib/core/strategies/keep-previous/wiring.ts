@@ -1,0 +1,60 @@
+import { TerraformResource } from "cdktf";
+import { AfterApply } from "../../../guards";
+import { Duration, Props } from "../../../props";
+import { RunMarker } from "../../../terraform";
+import { Generations } from "../../generations";
+import { TrackOptions } from "../../rotation-options";
+import type { KeepPreviousOptions } from "../../rotation-strategy";
+import { StrategyContext, StrategyWiring } from "../wiring";
+
+/**
+ * Each rotation adds an instance to the credential's resources, and a later apply removes the older one.
+ *
+ * Nothing here has `create_before_destroy`, so Terraform removes an instance before it creates one. That keeps IAM
+ * within two keys, and ends a revoked credential even if a delivery then fails.
+ */
+export class KeepPrevious implements StrategyWiring {
+  readonly triggers = {};
+  // As with overlap, so that a resource has one former address, not two.
+  readonly idSuffix = "WithOverlap";
+  readonly markerId = "StartedKeepingPrevious";
+
+  private made?: Generations;
+
+  constructor(
+    private readonly context: StrategyContext,
+    private readonly options: KeepPreviousOptions,
+  ) {
+    const { owner, schedule } = context;
+    const every = schedule?.every;
+    const max = every && !every.isUnresolved ? every : Duration.days(36500);
+    const limits = { min: Duration.seconds(1), max, step: "seconds" };
+    Props.requireDuration(owner, "strategy.duration", options?.duration, limits);
+    if (options.activateAfter !== undefined) {
+      Props.requireDuration(owner, "strategy.activateAfter", options.activateAfter, limits);
+    }
+  }
+
+  generations(startId: string): Generations {
+    return (this.made = Generations._of(this.context, this.options, startId));
+  }
+
+  track(resource: TerraformResource, _created: RunMarker, options: TrackOptions): AfterApply {
+    const { rotation } = this.context;
+    const generations = this.made as Generations;
+    generations._track(resource);
+    const triggers = { ...options.triggers, generation: rotation.version };
+    const applied = new AfterApply(rotation, "Applied", { resource, triggers });
+    this.waitFor([resource, applied.resource]);
+    return applied;
+  }
+
+  addParts(parts: TerraformResource[]): void {
+    parts.forEach((part) => this.made?._track(part));
+    this.waitFor(parts);
+  }
+
+  waitFor(consumers: TerraformResource[]): void {
+    this.made?._consumers.push(...consumers);
+  }
+}

@@ -1,0 +1,30 @@
+import { TerraformResource } from "cdktf";
+import { Hcl, Resources } from "../../../public";
+
+export interface LoginSettings {
+  readonly connectionLimit?: number;
+  readonly searchPath?: string[];
+  readonly statementTimeout?: number;
+  readonly idleInTransactionSessionTimeout?: number;
+}
+
+/**
+ * Lets the shared role log in as it did before, while it holds the previous credential.
+ *
+ * A role that was rotated in place becomes the shared role, and consumers still hold its name and its password.
+ *
+ * @param isPrevious An expression that is true for that time.
+ */
+export function keepLoggingIn(shared: TerraformResource, isPrevious: string, settings: LoginSettings): void {
+  const meanwhile = {
+    login: true,
+    connection_limit: settings.connectionLimit,
+    search_path: settings.searchPath,
+    statement_timeout: settings.statementTimeout,
+    idle_in_transaction_session_timeout: settings.idleInTransactionSessionTimeout,
+  };
+  for (const [argument, value] of Object.entries(meanwhile).filter(([, given]) => given !== undefined)) {
+    shared.addOverride(argument, Hcl.of`(${isPrevious} ? ${value} : null)`);
+  }
+  Resources.amend(shared, { ignoreChanges: ["password", "password_wo_version"] });
+}
