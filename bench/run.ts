@@ -2,6 +2,7 @@
 import * as os from "os";
 import { convergence } from "./convergence";
 import { emptyPlan } from "./empty-plan";
+import { lockedState } from "./locked-state";
 import { loading, review, synthesis } from "./node";
 import { startLab, stopLab } from "../test/lab/lab";
 
@@ -16,6 +17,7 @@ const PARTS: Record<string, () => Promise<void>> = {
   review,
   plan: inLab(emptyPlan),
   convergence: inLab(convergence),
+  lock: inLab(lockedState),
 };
 
 async function main(names: string[]): Promise<void> {

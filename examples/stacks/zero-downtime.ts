@@ -19,7 +19,7 @@ import { Construct } from "constructs";
 export default class ZeroDowntime extends TerraformStack {
   constructor(scope: Construct, id: string) {
     super(scope, id);
-    new PostgresqlProvider(this, "postgresql");
+    new PostgresqlProvider(this, "postgresql", { superuser: false });
     new KubernetesProvider(this, "kubernetes");
     new AwsProvider(this, "aws");
 

@@ -47,7 +47,7 @@ export class Payload {
     this.metaArguments = Props.metaArguments(scope, options);
     this.content = kind.keyed
       ? render(entries(scope, credential, options, credential.fields))
-      : render(singleText(scope, credential, options));
+      : render(singleText(scope, credential, options, kind.name.toLowerCase()));
     this.digest = Hcl.of`sha256(jsonencode(${[credential.version, this.content.outline]}))`;
     this.ownText = OwnText._of(scope, kind.keyed ? { ...options, template: undefined } : options);
 

@@ -116,11 +116,21 @@ export function entries(
 }
 
 /** The one text of a delivery: a field, a template, or its keys as a JSON object. */
-export function singleText(scope: Construct, credential: ICredential, options: DeliveryBaseOptions): Content<string> {
+export function singleText(
+  scope: Construct,
+  credential: ICredential,
+  options: DeliveryBaseOptions,
+  place: string,
+): Content<string> {
   const { field, template: source, keys, extra, templates } = options;
   if ([field, source, keys ?? extra ?? templates].filter((given) => given !== undefined).length > 1) {
     const fix = "give field, or template, or the keys of a JSON object (keys, extra, templates)";
-    throw Props.error(scope, field === undefined ? "template" : "field", "this delivery holds one value", fix);
+    throw Props.error(
+      scope,
+      field === undefined ? "template" : "field",
+      `${/^[aeiou]/.test(place) ? "an" : "a"} ${place} holds one value`,
+      fix,
+    );
   }
   if (field !== undefined) {
     const secret = fieldOf(scope, "field", credential, field);

@@ -20,7 +20,7 @@ export class SecretsManagerStore extends PasswordStoreBase {
     const { scope, stored, isPrivate } = this.store("grantRead");
     if (isPrivate) {
       const problem =
-        "with overlap or keepPrevious the store is private, since it is written before the new login exists";
+        "with overlap the store is private, as with keepPrevious, since it is written before the new login exists";
       throw Props.error(scope, "grantRead", problem, "add Delivery.secretsManager() and call grantRead on that");
     }
     return stored.grantRead(role);

@@ -255,7 +255,7 @@ export class PostgreSqlEngine implements IDbEngine {
       Props.requireSecret(scope, "adopt.currentPassword", adopt.currentPassword);
       if (rotation.overlaps || passwordStore) {
         const problem =
-          "overlap, keepPrevious and passwordStore each start with a rotation, so the password cannot be kept";
+          "overlap and passwordStore both start with a rotation, as does keepPrevious, so the password cannot be kept";
         throw Props.error(
           scope,
           "adopt.currentPassword",

@@ -49,6 +49,10 @@ export interface Group {
   /** By subject, where its -target cases run. They are slow, so the others run only in the full grid. */
   targetCoverage?: Record<string, Coverage>;
   providers?(stack: TerraformStack): void;
+  /** Runs before each rotation. */
+  betweenRounds?(ws: Workspace): void;
+  /** Whether to rotate once before the first case, so that there is an older credential to remove. */
+  rotatesFirst?: boolean;
 }
 
 interface Lane extends Copy {
@@ -91,6 +95,10 @@ class Matrix {
     }
     this.synth();
     await this.ws.apply();
+    if (this.group.rotatesFirst) {
+      this.rotate(this.everyLane());
+      await this.ws.apply();
+    }
     for (const lane of this.lanes) {
       lane.credential = await lane.subject.live(lane);
     }
@@ -157,6 +165,7 @@ class Matrix {
   }
 
   rotate(round: [Lane, string][]): TerraformStack {
+    this.group.betweenRounds?.(this.ws);
     round.forEach(([lane]) => lane.generation++);
     return this.synth();
   }

@@ -96,7 +96,7 @@ test.each<[IDelivery, string]>([
   [Delivery.secretsManager({ name: "a b" }), 'name: "a b" is not valid'],
   [Delivery.ssmParameter({ name: "a/b" }), 'name: "a/b" is not valid'],
   [Delivery.ssmParameter({ name: "/aws/b" }), 'name: "/aws/b" is not valid'],
-  [Delivery.ssmParameter({ name: "a", field: "password", template: "x" }), "field: this delivery holds one value"],
+  [Delivery.ssmParameter({ name: "a", field: "password", template: "x" }), "field: a parameter holds one value"],
 ])("bad input %#: $1", (delivery, message) => {
   expect(() => deliver(delivery)).toThrow(`stack/App/${delivery.id}: ${message}`);
 });

@@ -1,82 +1,7 @@
 /** `keepPrevious` on a PostgreSQL user, judged by logging in. */
-import {
-  DbEngine,
-  Delivery,
-  Duration,
-  KeepPreviousOptions,
-  RotatingDbUser,
-  RotatingDbUserProps,
-  RotationSchedule,
-  RotationStrategy,
-  Workload,
-} from "../../lib";
-import { ALL_TOOLS, postgres, remedies, scenario, Workspace } from "../lab";
-import { Login } from "../lab/postgres";
-
-const { days } = Duration;
-const keep = (duration: number, options?: Partial<KeepPreviousOptions>) =>
-  RotationStrategy.keepPrevious({ duration: days(duration), ...options });
-
-/** A user with two Secrets: `plain` holds the current login, and `all` the previous and the next one too. */
-class Site {
-  private props: Partial<RotatingDbUserProps> & { every: number } = { every: 30 };
-
-  constructor(readonly ws: Workspace) {}
-
-  async start(props: Partial<Site["props"]>) {
-    await Promise.all(
-      ["plain", "all"].map((name) => this.ws.kubernetes.createWorkload(this.ws.id, "Deployment", name)),
-    );
-    await this.edit(props).converge();
-    return this.held();
-  }
-
-  edit(props: Partial<Site["props"]>) {
-    const { ws } = this;
-    this.props = { ...this.props, ...props };
-    ws.synth((stack) => {
-      const schedule = new RotationSchedule(stack, "Schedule", { every: days(this.props.every) });
-      const engine = DbEngine.postgreSql({ statementTimeout: Duration.seconds(9) });
-      const user = new RotatingDbUser(stack, "App", { engine, username: ws.id, schedule, ...this.props });
-      const to = (name: string, keys?: Record<string, string>) =>
-        user.deliverTo(
-          Delivery.kubernetesSecret({ namespace: ws.id, name, keys, restart: [Workload.deployment(name)] }),
-        );
-      to("plain");
-      if (user.node.tryFindChild("Rotation")?.node.tryFindChild("History")) {
-        const names = ["previous_username", "previous_password", "next_username", "next_password", "all_password"];
-        to("all", Object.fromEntries(names.map((name) => [name, name])));
-      }
-    });
-    return ws;
-  }
-
-  async held(form?: "previous" | "next"): Promise<Login> {
-    const keys = await this.ws.kubernetes.secret(this.ws.id, form ? "all" : "plain");
-    const prefix = form ? `${form}_` : "";
-    return { username: keys[`${prefix}username`], password: keys[`${prefix}password`] };
-  }
-
-  restarts() {
-    const of = async (name: string) =>
-      JSON.stringify(await this.ws.kubernetes.podAnnotations(this.ws.id, "Deployment", name));
-    return Promise.all([of("plain"), of("all")]);
-  }
-
-  /** Applies, and says which of the two workloads restarted. */
-  async converge() {
-    const before = await this.restarts();
-    await this.ws.converge();
-    return (await this.restarts()).flatMap((now, i) => (now === before[i] ? [] : ["plain", "all"][i]));
-  }
-
-  failDelivery() {
-    this.ws.kubernetes.fail(/^PATCH \S*\/secrets\/plain/);
-    return this.ws.failedApply();
-  }
-}
-
-const working = (...logins: Login[]) => Promise.all(logins.map(postgres.logsIn));
+import { days, keep, Site, working } from "./site";
+import { Duration, RotationStrategy } from "../../../lib";
+import { ALL_TOOLS, postgres, remedies, scenario } from "../../lab";
 
 scenario(
   "a team that applies daily, and one that applies only when a rotation is due",
@@ -113,7 +38,7 @@ scenario(
     await ws.destroy();
     expect(await postgres.roles(ws.id)).toEqual([]);
   },
-  ALL_TOOLS,
+  { ...ALL_TOOLS, always: ["opentofu", "terraform-1.5"] },
 );
 
 scenario("rotations within the duration keep three logins, and the plan stops before a fourth", async (ws) => {
@@ -213,3 +138,26 @@ for (const [name, strategy] of Object.entries({
     expect(await working(a, b, await site.held())).toEqual([false, false, true]);
   });
 }
+
+scenario(
+  "an adopted role logs in for the duration, and a login that cannot be dropped has lost its rights",
+  async (ws) => {
+    const site = new Site(ws);
+    const live = { username: ws.id, password: "before-terraform" };
+    await postgres.sql(`CREATE ROLE ${ws.id} LOGIN PASSWORD '${live.password}'`);
+    const a = await site.start({ strategy: keep(7), adopt: { importId: ws.id } });
+    expect(await working(live, a)).toEqual([true, true]);
+    ws.advance(31);
+    await ws.converge();
+    expect(await working(live, a)).toEqual([false, true]);
+
+    const allow = await postgres.denyAdmin(a.username!);
+    ws.advance(8);
+    await ws.failedApply();
+    const isMember = `SELECT pg_has_role('${a.username}', '${ws.id}', 'member') AS member`;
+    expect([await postgres.sql(isMember), await working(await site.held())]).toEqual([[{ member: false }], [true]]);
+    await allow();
+    await ws.converge();
+    expect(await working(a)).toEqual([false]);
+  },
+);

@@ -1,0 +1,230 @@
+/**
+ * A seeded walk through time passing, applies, edits, revocations and failed writes. After each step it checks the rules
+ * of `keepPrevious`, knowing only what the Secrets hold and which logins work.
+ *
+ * `MODEL_SEEDS=1,2,3 MODEL_STEPS=60` makes it long.
+ */
+import fc from "fast-check";
+import { days, keep, Site, working } from "./site";
+import { postgres, remedies, scenario, Workspace } from "../../lab";
+import { Login } from "../../lab/postgres";
+
+const SEEDS = (process.env.MODEL_SEEDS ?? "1").split(",").map(Number);
+const STEPS = Number(process.env.MODEL_STEPS ?? 10);
+
+/** More than all the real time that a walk takes, in days. No wait ends this close to a step. */
+const SLACK = 0.04;
+
+const step = fc.record({
+  wait: fc.constantFrom(0, 0, 1.3, 1.3, 3.3, 8.3, 31.3, 65.3),
+  edit: fc.constantFrom(
+    ...Array(5).fill("none"),
+    "trigger",
+    "trigger",
+    "trigger",
+    "revoke",
+    "unrevoke",
+    "duration",
+    "every",
+  ),
+  fault: fc.constantFrom(...Array(6).fill("none"), "delivery", "delivery", "create", "drop"),
+  pick: fc.nat(5),
+});
+type Step = typeof step extends fc.Arbitrary<infer T> ? T : never;
+
+interface Known {
+  login: Login;
+  /** When it was last seen as the current one, and the shortest duration since. */
+  heldAt?: number;
+  duration: number;
+  revoked: boolean;
+  dead: boolean;
+}
+
+class Walk {
+  readonly log: string[] = [];
+  private readonly known = new Map<string, Known>();
+  private now = 0;
+  private duration = 7;
+  private restartedAt = 0;
+  /** The trigger of the last run that got past its plan. */
+  private trigger = "";
+  /** The newest login at the time when a rotation was asked for or fell due. */
+  private owedSince?: string;
+  private revoking = false;
+
+  constructor(
+    private readonly site: Site,
+    private readonly activateAfter?: number,
+  ) {}
+
+  private get ws(): Workspace {
+    return this.site.ws;
+  }
+
+  private get strategy() {
+    return keep(this.duration, {
+      activateAfter: this.activateAfter === undefined ? undefined : days(this.activateAfter),
+    });
+  }
+
+  async start() {
+    await this.site.start({ strategy: this.strategy });
+    await this.observe();
+  }
+
+  async take({ wait, edit, fault, pick }: Step) {
+    this.ws.advance(wait);
+    this.now += wait;
+    await this.observe();
+    const newest = (await this.site.held("next")).username;
+    const wasOwed = this.owedSince;
+    const id = `${this.log.length}`;
+    this.edit(edit, id, pick);
+    if (edit === "trigger" || edit === "revoke" || this.isDue()) {
+      this.owedSince = newest;
+    }
+
+    const heal = await this.inject(fault);
+    const { ok, output } = await this.ws.tryApply();
+    await heal();
+    const isStopped =
+      (!ok && !output.includes("will perform the following")) || /Resource \w+condition failed/.test(output);
+    this.log.push(
+      `day ${this.now.toFixed(1)}: ${edit}, ${fault}: ${ok ? "applied" : isStopped ? "stopped" : "failed"}`,
+    );
+    if (isStopped) {
+      expect(this.revoking).toBe(false);
+      await this.observe();
+      await this.followAdvice(output, wasOwed);
+    } else {
+      this.trigger = this.site.props.trigger ?? "";
+    }
+    const works = await this.observe();
+    if (this.revoking && (ok || fault === "delivery")) {
+      expect(works.filter(({ revoked }) => revoked)).toEqual([]);
+    }
+    if (ok) {
+      await this.requireSettled(newest, works);
+    }
+  }
+
+  private edit(edit: string, id: string, pick: number) {
+    if (edit === "duration") {
+      this.duration = [1, 3, 7, 7, 20, 30][pick];
+      this.known.forEach((entry) => (entry.duration = Math.min(entry.duration, this.duration)));
+    } else if (edit === "revoke") {
+      this.revoking = true;
+      this.known.forEach((entry) => (entry.revoked = true));
+    }
+    const edits = {
+      trigger: { trigger: id },
+      revoke: pick % 2 ? { revoke: id } : { revokeAll: id },
+      unrevoke: this.revoking ? {} : { revoke: undefined, revokeAll: undefined },
+      // A shorter period can make the plan after this one rotate, so it only grows.
+      every: { every: this.site.props.every + pick },
+    };
+    this.site.edit({ strategy: this.strategy, ...edits[edit as keyof typeof edits] });
+  }
+
+  private isDue(): boolean {
+    const clock = this.ws.state().resources.find(({ type }: { type: string }) => type === "time_rotating");
+    return !clock?.instances[0] || Date.parse(clock.instances[0].attributes.rotation_rfc3339) < Date.now();
+  }
+
+  private async inject(fault: string): Promise<() => unknown> {
+    if (fault === "delivery") {
+      this.ws.kubernetes.fail(/^PATCH \S*\/secrets\//, 2);
+      return () => this.ws.kubernetes.heal();
+    }
+    const roles = { create: [this.ws.id], drop: await postgres.roles(`${this.ws.id}_`) }[fault] ?? [];
+    const endings = await Promise.all(roles.map(postgres.denyAdmin));
+    return () => Promise.all(endings.map((end) => end()));
+  }
+
+  /** Does what a stopped plan says. That must end in a good apply. */
+  private async followAdvice(output: string, wasOwed?: string) {
+    const args: string[] = [];
+    for (let round = 0; round < 4; round++) {
+      if (/To\s+postpone/.test(output) && !args.includes("-refresh=false")) {
+        this.site.edit({ trigger: this.trigger });
+        this.owedSince = wasOwed;
+        args.push("-refresh=false");
+      } else if (/Run:/.test(output)) {
+        args.push(...remedies(output));
+        this.restartedAt = this.now;
+      } else {
+        // The rotation was under way already, so it cannot be postponed. The message also says to wait.
+        this.ws.advance(this.duration + 0.3);
+        this.now += this.duration + 0.3;
+      }
+      const result = await this.ws.tryApply(...args);
+      this.log.push(`  ${args.join(" ")}: ${result.ok ? "applied" : "stopped"}`);
+      if (result.ok) {
+        this.trigger = this.site.props.trigger ?? "";
+        return;
+      }
+      output = result.output;
+    }
+    throw new Error(`The advice did not help:\n${output.slice(-3000)}`);
+  }
+
+  /** Checks the rules that hold at all times, and returns the logins that work. */
+  private async observe(): Promise<Known[]> {
+    const [current, next] = [await this.site.held(), await this.site.held("next")];
+    for (const login of [current, next]) {
+      if (!this.known.has(login.username!)) {
+        this.known.set(login.username!, { login, duration: this.duration, revoked: false, dead: false });
+      }
+    }
+    Object.assign(this.known.get(current.username!)!, { heldAt: this.now, duration: this.duration });
+
+    const all = [...this.known.values()];
+    const works = await working(...all.map(({ login }) => login));
+    all.forEach((entry, i) => {
+      const isNeeded = !entry.revoked && entry.heldAt !== undefined && this.now < entry.heldAt + entry.duration - SLACK;
+      const state = {
+        login: entry.login.username,
+        endedEarly: isNeeded && !works[i],
+        cameBack: entry.dead && works[i],
+      };
+      expect(state).toMatchObject({ endedEarly: false, cameBack: false });
+      entry.dead = !works[i];
+    });
+    return all.filter((_, i) => works[i]);
+  }
+
+  /** Checks the rules that hold after a good apply. */
+  private async requireSettled(newestBefore: string | undefined, works: Known[]) {
+    await this.ws.requireEmptyPlan();
+    const [current, next] = [await this.site.held(), await this.site.held("next")];
+    expect(await working(current, next, await this.site.held("previous"))).toEqual([true, true, true]);
+    if (this.owedSince === undefined) {
+      expect(next.username).toBe(newestBefore);
+    } else {
+      expect(next.username).not.toBe(this.owedSince);
+    }
+    if (this.revoking || this.activateAfter === undefined) {
+      expect(current).toEqual(next);
+    }
+    const isOverdue = ({ heldAt }: Known) =>
+      heldAt !== undefined && this.now > Math.max(heldAt, this.restartedAt) + this.duration + SLACK;
+    expect(works.filter(isOverdue)).toEqual([]);
+    expect((await postgres.roles(`${this.ws.id}_`)).length).toBeLessThanOrEqual(3);
+    [this.owedSince, this.revoking] = [undefined, false];
+  }
+}
+
+for (const seed of SEEDS) {
+  scenario(`the rules hold at each of ${STEPS} steps of the walk ${seed}`, async (ws) => {
+    const walk = new Walk(new Site(ws), seed % 2 ? undefined : 2);
+    await walk.start();
+    try {
+      for (const next of fc.sample(step, { seed, numRuns: STEPS, unbiased: true })) {
+        await walk.take(next);
+      }
+    } finally {
+      process.stdout.write(`${ws.tool}, walk ${seed}:\n${walk.log.join("\n")}\n`);
+    }
+  });
+}

@@ -1,0 +1,100 @@
+/** `keepPrevious` on OVH's MongoDB, on the stand-in, and on a user's own resources. */
+import { Password } from "@cdktf/provider-random/lib/password";
+import { Role } from "@cdktf/provider-postgresql/lib/role";
+import { TerraformOutput, TerraformStack } from "cdktf";
+import { keep, working } from "./site";
+import {
+  DbEngine,
+  Duration,
+  ICredential,
+  ICredentialFactory,
+  OvhProvider,
+  RotatingCredential,
+  RotatingDbUser,
+  RotationProps,
+  RotationStrategy,
+  SecretValue,
+} from "../../../lib";
+import { postgres, scenario, Workspace } from "../../lab";
+
+function expose(stack: TerraformStack, credential: ICredential) {
+  const value = {
+    username: credential.field("username").unsafeUnwrap(),
+    password: credential.field("password").unsafeUnwrap(),
+  };
+  new TerraformOutput(stack, credential.node.id.toLowerCase(), { value, sensitive: true });
+}
+
+const overlap = RotationStrategy.overlap({ grace: Duration.seconds(0) });
+
+scenario("MongoDB users keep their passwords through a switch, and all live ones get new roles", async (ws) => {
+  const users = (props: RotationProps, roles = ["read@shop"]) => {
+    ws.synth((stack) => {
+      new OvhProvider(stack, "ovh", { version: "2.19.0" });
+      for (const [id, strategy] of Object.entries({ Plain: undefined, Overlapping: overlap })) {
+        const engine = DbEngine.ovhMongoDb({ serviceName: "p", clusterId: id, roles });
+        expose(stack, new RotatingDbUser(stack, id, { engine, username: "app", strategy, ...props }));
+      }
+    });
+    return ws;
+  };
+  const live = (): { password: string; roles: string[] }[] => ws.standIn("ovh").read().users;
+  const held = () => ["plain", "overlapping"].map((name) => ws.output(name).password);
+  const passwords = () =>
+    live()
+      .map(({ password }) => password)
+      .sort();
+
+  await users({}).apply();
+  const before = held();
+  await users({ strategy: keep(7) }).converge();
+  const after = held();
+  expect(passwords()).toEqual([...before, ...after].sort());
+
+  await users({ strategy: keep(7) }, ["readWrite@shop"]).converge();
+  expect(passwords()).toEqual([...before, ...after].sort());
+  expect(live().map(({ roles }) => roles.join())).toEqual(Array(4).fill("readWrite@shop"));
+  ws.advance(8);
+  await ws.converge();
+  expect([passwords(), held()]).toEqual([[...after].sort(), after]);
+});
+
+/** A login and its password, as two raw resources. */
+const loginOf = (ws: Workspace): ICredentialFactory => ({
+  create(scope, rotation) {
+    const password = new Password(scope, "Password", {
+      length: 20,
+      special: false,
+      keepers: { version: rotation.version },
+    });
+    const role = new Role(scope, "Role", {
+      name: rotation.generationName(ws.id, 63),
+      login: true,
+      password: password.result,
+    });
+    return {
+      resource: role,
+      attributes: { username: role.name },
+      secrets: { password: SecretValue.fromToken(role.password) },
+    };
+  },
+});
+
+scenario("a factory's resources exist once for each generation", async (ws) => {
+  const step = async (props: RotationProps) => {
+    ws.synth((stack) => expose(stack, new RotatingCredential(stack, "Own", { factory: loginOf(ws), ...props })));
+    await ws.converge();
+    return ws.output("own");
+  };
+  const a = await step({});
+  const b = await step({ strategy: overlap });
+  expect(await working(a, b)).toEqual([false, true]);
+  const c = await step({ strategy: keep(7) });
+  expect(await working(b, c)).toEqual([true, true]);
+  ws.advance(8);
+  const d = await step({ strategy: keep(7), trigger: "2" });
+  expect(await working(b, c, d)).toEqual([false, true, true]);
+  expect(new Set([a, b, c, d].map(({ password }) => password)).size).toBe(4);
+  await ws.destroy();
+  expect(await postgres.roles(ws.id)).toEqual([]);
+});
