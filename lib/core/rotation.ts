@@ -2,7 +2,7 @@ import { TerraformResource, TerraformStack } from "cdktf";
 import { Construct } from "constructs";
 import { Generations } from "./generations";
 import { generationName } from "./private/generation-name";
-import { latestOf, RevocableMarker, revocationIn } from "./private/revocation";
+import { latestOf, RevocableMarker, revocationIn, targetsFor } from "./private/revocation";
 import { RotationProps, TrackOptions } from "./rotation-options";
 import { RotationSchedule } from "./rotation-schedule";
 import { RotationStrategy } from "./rotation-strategy";
@@ -208,7 +208,7 @@ export class Rotation extends Construct {
         condition: Hcl.of`(${this.revokedAt} != ${THIS_RUN})`,
         message:
           `${this.owner.node.path}: this run revokes all older credentials. If it fails, they may still work. This ` +
-          `command ends them without touching a delivery: terraform apply -target=${Resources.address(resource)}`,
+          `command ends them without touching a delivery: terraform apply ${targetsFor(resource)}`,
       });
     }
   }

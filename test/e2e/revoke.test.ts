@@ -6,7 +6,8 @@ import { ALL_TOOLS, postgres, remedies, scenario } from "../lab";
 /** The apply that creates a user does not wait. Any other wait would outlast the test. */
 const overlap = RotationStrategy.overlap({ grace: Duration.hours(12) });
 
-const command = (output: string) => /without\s+touching\s+a\s+delivery:\s+terraform\s+apply\s+(\S+)/.exec(output)![1];
+const command = (output: string) =>
+  /a\s+delivery:\s+terraform\s+apply((?:\s+-target=\S+)+)/.exec(output)![1].trim().split(/\s+/);
 
 scenario(
   "with overlap, setting and changing revoke end the old login without a wait, and removing it changes nothing",
@@ -34,7 +35,7 @@ scenario("with overlap a broken delivery keeps the old login alive, and the prin
   site.edit({ revoke: "leak" });
   const output = await site.failDelivery();
   expect(await working(old)).toEqual([true]);
-  await ws.apply(command(output));
+  await ws.apply(...command(output));
   expect(await working(old)).toEqual([false]);
   await ws.converge();
   expect(await working(await site.held())).toEqual([true]);
@@ -71,7 +72,7 @@ scenario("a schedule's revoke ends the kept logins, also through the printed com
   await site.edit({ trigger: "2" }).apply();
   const b = await site.held();
   const { output } = await site.edit({ revokeAll: "leak" }).run("plan");
-  await ws.apply(command(output));
+  await ws.apply(...command(output));
   expect(await working(a, b)).toEqual([false, false]);
   await ws.converge();
   expect(await working(await site.held())).toEqual([true]);

@@ -3,7 +3,19 @@ import { IResolvable, ref, TerraformResource } from "cdktf";
 import { Construct } from "constructs";
 import { Hcl, Marker, MarkerProps, Resources, RunMarker } from "../../terraform";
 import { describeMarker } from "../../terraform/private/description";
+import { lateString } from "../../terraform/private/expression";
 import { Fragment } from "../../terraform/private/fragment";
+import { perStack } from "../../terraform/private/per-stack";
+
+const movingIn = perStack((): RevocableMarker[] => []);
+
+/** The options that apply a revocation to one resource alone. Terraform demands each marker that may move, too. */
+export function targetsFor(resource: TerraformResource): string {
+  return lateString(() => {
+    const markers = movingIn(resource).filter(({ node }) => node.scope?.node.tryFindChild(node.id));
+    return [resource, ...markers].map((block) => `-target=${Resources.address(block)}`).join(" ");
+  });
+}
 
 /** A marker that records when `revoke` was set or last changed. Undefined without the prop. */
 export function revocationIn(scope: Construct, revoke?: string): RunMarker | undefined {
@@ -33,6 +45,7 @@ export class RevocableMarker extends Marker {
     if (revocation) {
       this.addOverride("count", 1);
       Resources.amend(this, { replaceTriggeredBy: [revocation] });
+      movingIn(this).push(this);
       new Fragment(this, "Discard", { moved: [{ from: block, to: `${block}[1]` }] });
     }
   }
