@@ -5,6 +5,7 @@ export * from "./delivery";
 export * from "./delivery-options";
 export * from "./generated-password";
 export * from "./generations";
+export * from "./moved";
 export * from "./own-text";
 export * from "./password-rules";
 export * from "./password-store";

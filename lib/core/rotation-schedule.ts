@@ -1,6 +1,7 @@
 import { TerraformResource } from "cdktf";
 import { Construct } from "constructs";
 import { RevocableMarker, revocationIn } from "./private/revocation";
+import { Moved } from "./moved";
 import { ReplaceOnChange } from "../guards";
 import { spreadOf } from "../guards/private/spread";
 import { Duration, Props } from "../props";
@@ -89,13 +90,17 @@ export class RotationSchedule extends Construct {
   /** Replaces a resource on each rotation. The first apply keeps a resource that is already live. */
   public replaceOnRotation(resource: TerraformResource): void {
     Props.requireSingleResource(this, "resource", resource);
-    const id = `Replace-${resource.terraformResourceType}-${resource.friendlyUniqueId}`;
+    const idFor = (logicalId?: string): string => `Replace-${resource.terraformResourceType}-${logicalId}`;
+    const id = idFor(resource.friendlyUniqueId);
     if (!this.node.tryFindChild(id)) {
-      new ReplaceOnChange(this, id, {
+      const guard = new ReplaceOnChange(this, id, {
         resource,
         triggers: { schedule: this.version },
         causes: { schedule: "schedule added, swapped or removed" },
       });
+      // The id holds the resource's name, so the guard moves when the resource does.
+      const run = (): void => Moved.history(resource).forEach(({ logicalId }) => Moved.fromId(guard, idFor(logicalId)));
+      Synthesis.whenComplete(guard, { run });
     }
   }
 

@@ -2,9 +2,10 @@
 import { TerraformResource } from "cdktf";
 import { IConstruct } from "constructs";
 import { Block, Configuration } from "./configuration";
+import { Renames } from "./renames";
 import { closure, driversOf, renewingArguments, secretArguments, sha256 } from "./wiring";
 import { isWriteOnly } from "../../catalog";
-import { isObject, pathOf, stringsIn, valuesAt } from "../../terraform/private/paths";
+import { pathOf, stringsIn } from "../../terraform/private/paths";
 import { isLiteral, scan } from "../../terraform/private/scan";
 import type { StoredResource } from "../credential-assertions";
 
@@ -19,9 +20,11 @@ function sorted<T>(entries: Iterable<[string, T]>): [string, T][] {
   return [...entries].sort(([a], [b]) => (a < b ? -1 : 1));
 }
 
-function triggersOf(config: Configuration, block: Block): Record<string, string> {
+const digest = (text: string): string => `sha256:${sha256(text)}`;
+
+/** @param hidden What to list in place of text that may hold a secret. */
+function triggersOf(config: Configuration, block: Block, hidden = digest): Record<string, string> {
   const triggers = new Map<string, string>();
-  const hidden = (text: string): string => `sha256:${sha256(text)}`;
   const add = (path: string, value: unknown, isSecret: boolean): void => {
     if (typeof value === "object" && value !== null) {
       Object.entries(value).forEach(([key, item]) => add(`${path}.${key}`, item, isSecret));
@@ -70,28 +73,28 @@ export function storedFormat(config: Configuration, scope: IConstruct): StoredRe
 
 /** One line for each way in which the configuration would cost a credential of `before` its secret. */
 export function differences(before: StoredResource[], config: Configuration): string[] {
-  const moves = new Map(
-    valuesAt(config.json, "moved")
-      .filter(isObject)
-      .map(({ from, to }) => [`${from}`, `${to}`]),
-  );
-  const moved = (address: string): string => {
-    const seen = new Set([address]);
-    seen.forEach((from) => seen.add(moves.get(from) ?? from));
-    return [...seen].at(-1) ?? address;
-  };
+  const known = before.flatMap(({ address, triggers }) => [address, ...Object.entries(triggers).flat()]);
+  const renames = new Renames(config, known);
   const shown = (value?: string): string => (value === undefined ? "not set" : JSON.stringify(value));
 
   return before
     .filter(({ credential }) => credential)
-    .flatMap(({ address, triggers: old }) => {
-      const block = config.blocks.get(moved(address));
+    .flatMap(({ address, triggers }) => {
+      const block = config.blocks.get(renames.address(address));
       if (!block) {
-        return [`${address} is gone, so it would be destroyed; restore its construct id, or add a moved block`];
+        return [`${address} is gone, so it would be destroyed; restore its construct id, or add Moved.from`];
       }
-      const now = triggersOf(config, block);
+      // The value of a local is listed under the local's name.
+      const old = Object.fromEntries(Object.entries(triggers).map(([path, text]) => [renames.text(path), text]));
+      const digests = new Set(Object.values(old));
+      const asBefore = (text: string): string | undefined =>
+        renames
+          .spellings(text)
+          .map(digest)
+          .find((candidate) => digests.has(candidate));
+      const now = triggersOf(config, block, (text) => asBefore(text) ?? digest(text));
       return [...new Set([...Object.keys(old), ...Object.keys(now)])].flatMap((path) => {
-        const was = old[path]?.replace(/(?<![\w.-])[\w-]+\.[\w-]+/g, moved);
+        const was = old[path] && renames.text(old[path]);
         // A replace trigger that is new does not fire, and an ignored argument changes nothing.
         const isKept = path.startsWith(REPLACE_TRIGGER)
           ? was === undefined || Object.values(now).includes(was)

@@ -1,5 +1,5 @@
 import { createHash } from "crypto";
-import { TerraformResource } from "cdktf";
+import { Lazy, TerraformResource } from "cdktf";
 import { Construct } from "constructs";
 import { requireNamespace, requireObjectName } from "./private/names";
 import { restart } from "./private/restart";
@@ -10,6 +10,7 @@ import {
   DeliveryContent,
   DeliveryOptions,
   Hcl,
+  Moved,
   Payload,
   Props,
   Resources,
@@ -134,8 +135,14 @@ export class KubernetesSecretDelivery extends DeliveryBase {
   /** The annotation's key, which must be literal and short. Stored in pod templates: never change it. */
   private annotation(secret: TerraformResource): string {
     const { name } = this.options;
-    const fits = !Hcl.isToken(name) && name.length <= 63;
-    const unique = fits ? name : createHash("sha256").update(secret.friendlyUniqueId).digest("hex").slice(0, 16);
-    return `credential-lifecycle/${unique}`;
+    if (!Hcl.isToken(name) && name.length <= 63) {
+      return `credential-lifecycle/${name}`;
+    }
+    // From the Secret's oldest name, so that a move restarts nothing. That is known only once the tree is complete.
+    const produce = (): string => {
+      const [{ logicalId = "" }] = Moved.history(secret);
+      return `credential-lifecycle/${createHash("sha256").update(logicalId).digest("hex").slice(0, 16)}`;
+    };
+    return Lazy.stringValue({ produce });
   }
 }

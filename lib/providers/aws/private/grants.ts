@@ -1,6 +1,7 @@
 /** The right of an IAM role to read a copy of a credential. */
-import { TerraformProvider, TerraformResource, TerraformStack } from "cdktf";
+import { TerraformProvider, TerraformResource } from "cdktf";
 import { Construct } from "constructs";
+import { followRole, grantId } from "./grant-id";
 import { Hcl, Props, Resources, Synthesis } from "../../../public";
 import { binding } from "../../../terraform/bindings";
 import { IRole } from "../types";
@@ -68,17 +69,10 @@ export function grant(
   if (role.name.startsWith("arn:")) {
     throw Props.error(scope, "role.name", "is an ARN", "give the role's name");
   }
-  // The id is part of the policy's address, so it cannot depend on the order of the calls.
-  const who = Construct.isConstruct(role)
-    ? role.node.path.replace(`${TerraformStack.of(scope).node.path}/`, "")
-    : String(Synthesis.peek(scope, role.name)).replace(/[${}]/g, "");
-  const id = `Read-${who.replace(/\//g, "--")}`;
+  const id = grantId(scope, role);
+  const policy = Hcl.of`jsonencode(${{ Version: "2012-10-17", Statement: statements }})`;
   return (
     (scope.node.tryFindChild(id) as TerraformResource | undefined) ??
-    new IamRolePolicy(scope, id, {
-      provider,
-      role: Hcl.text(role.name),
-      policy: Hcl.of`jsonencode(${{ Version: "2012-10-17", Statement: statements }})`,
-    })
+    followRole(new IamRolePolicy(scope, id, { provider, role: Hcl.text(role.name), policy }), role)
   );
 }

@@ -4,18 +4,21 @@
  *
  * The line goes by construct path, and a write that refers to another goes after it. It cannot go by the order of
  * construction: Terraform merges old and new dependencies, so two writes that swap places and are replaced form a cycle.
+ * For the same reason, a write that was moved keeps the place of its oldest path.
  */
 import { TerraformResource, TerraformStack } from "cdktf";
 import { IConstruct } from "constructs";
 import { inDependencyOrder } from "./dependency-order";
-import { Hcl, Marker, Props, Resources, Synthesis } from "../../../public";
+import { Hcl, Marker, Moved, Props, Resources, Synthesis } from "../../../public";
 
 /** How many writes stand between two links. */
 const STRETCH = 16;
 
 function byPath(resources: TerraformResource[]): TerraformResource[] {
-  const paths = new Map(resources.map((resource) => [resource.node.path.replaceAll("/", "\0"), resource]));
-  return [...paths].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, resource]) => resource);
+  return resources
+    .map((resource) => ({ resource, path: Moved.history(resource)[0].path.replaceAll("/", "\0") }))
+    .sort((a, b) => (a.path < b.path ? -1 : 1))
+    .map(({ resource }) => resource);
 }
 
 class Queue {
@@ -28,6 +31,9 @@ class Queue {
     this.head = new Marker(stack, "CredentialLifecycle-vcf");
     Synthesis.whenComplete(this.head, {
       run: () => {
+        // Nothing orders the removal of a policy against a new resource, except something that both depend on and that
+        // is replaced in between.
+        this.policies.forEach((policy) => this.head.addTrigger(`${Moved.history(policy)[0].logicalId}`, true));
         // Policies go last. Removing one switches it off, so it must not inherit create_before_destroy, which Terraform
         // hands from the consumer of a password to everything before that in the line.
         const line = inDependencyOrder([...byPath(this.passwords), ...byPath(this.policies)]);
@@ -45,9 +51,6 @@ class Queue {
   addPolicy(resource: TerraformResource): void {
     this.requireOpen(resource);
     this.policies.push(resource);
-    // Nothing orders the removal of a policy against a new resource, except something that both depend on and that
-    // is replaced in between.
-    this.head.addTrigger(resource.friendlyUniqueId, true);
   }
 
   private requireOpen(resource: TerraformResource): void {
