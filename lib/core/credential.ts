@@ -1,7 +1,7 @@
 import { ITerraformDependable, TerraformResource } from "cdktf";
 import { Construct, IConstruct } from "constructs";
 import { Adopt, Adoption } from "./adoption";
-import { claim } from "./private/claims";
+import { bindDelivery } from "./private/bind-delivery";
 import { secretFrom, template } from "./private/content";
 import { fieldAdvice, generationField, refuseImport } from "./private/generation-fields";
 import { afterParts } from "./private/parts";
@@ -176,16 +176,7 @@ export abstract class CredentialBase extends Construct implements ICredential {
    * @returns the resource that holds the copy
    */
   public deliverTo(delivery: IDelivery): TerraformResource {
-    Props.requireWrittenOut(this, { "deliverTo: id": delivery.id });
-    if (this.node.tryFindChild(delivery.id.replace(/\//g, "--"))) {
-      const fix = "remove one, or give each its own id if their targets differ";
-      throw Props.error(this, "deliverTo", `two deliveries have the id ${Props.shown(delivery.id)}`, fix);
-    }
-    const scope = new Construct(this, delivery.id);
-    const { resource, target, followedBy = [] } = delivery.bind(scope, this);
-    if (target !== undefined) {
-      claim(this, "deliverTo", resource, target);
-    }
+    const { resource, followedBy = [] } = bindDelivery(this, delivery);
     this.state.props.rotation?.waitFor(resource, ...followedBy);
     return resource;
   }
