@@ -1,5 +1,6 @@
 export * from "./adoption";
 export * from "./credential";
+export * from "./credential-group";
 export * from "./db-engine";
 export * from "./delivery";
 export * from "./delivery-options";
