@@ -10,6 +10,7 @@ import {
   DbEngine,
   Delivery,
   Duration,
+  Moved,
   PasswordStore,
   RotatingDbUser,
   RotatingDbUserProps,
@@ -186,4 +187,44 @@ scenario(
     expect([(await live())[0], await postgres.logsIn(second[1])]).toEqual([second[0], false]);
   },
   GRID_ONLY,
+);
+
+scenario(
+  "a Secret moves to a group, two overlaps rotate at once, and one leaves while the other rotates",
+  async (ws) => {
+    await ws.kubernetes.createWorkload(ws.id, "Deployment", "api");
+    const delivery = () =>
+      Delivery.kubernetesSecret({ namespace: ws.id, name: "app", restart: [Workload.deployment("api")] });
+    const synth = (ids: string[], trigger = "") =>
+      ws.synth((stack) => {
+        const members = ids.map((id) => user(ws, stack, id, { strategy: overlap, trigger }));
+        const copy = new CredentialGroup(stack, "Group", { members }).deliverTo(delivery());
+        Moved.from(copy.node.scope!, `a/Secret_${ws.id}_app`);
+      });
+    const working = (keys: Record<string, string>) =>
+      Promise.all(["a", "b"].map((id) => postgres.logsIn(login(keys, id))));
+    ws.synth((stack) => user(ws, stack, "a", { strategy: overlap }).credential.deliverTo(delivery()));
+    await ws.apply();
+    const { password } = await secret(ws);
+
+    synth(["a", "b"]);
+    expect(await ws.apply()).toMatch(/\d+ added, 2 changed, 0 destroyed/);
+    const first = await secret(ws);
+    expect([first.a_password, await working(first)]).toEqual([password, [true, true]]);
+
+    synth(["a", "b"], "1");
+    await ws.apply();
+    const second = await secret(ws);
+    expect([await working(first), await working(second)]).toEqual([
+      [false, false],
+      [true, true],
+    ]);
+
+    synth(["a"], "2");
+    await ws.converge();
+    expect(await working(second)).toEqual([false, false]);
+    expect(Object.keys(await secret(ws))).toEqual(["a_password", "a_username"]);
+    expect(await postgres.logsIn(login(await secret(ws), "a"))).toBe(true);
+  },
+  { ...ALL_TOOLS, always: [] },
 );

@@ -4,7 +4,7 @@ import { IamRole } from "@cdktf/provider-aws/lib/iam-role";
 import { Password } from "@cdktf/provider-random/lib/password";
 import { TerraformHclModule, TerraformIterator, TerraformStack } from "cdktf";
 import { Construct } from "constructs";
-import { reviewOf } from "./plan-review";
+import { reviewOf, row } from "./plan-review";
 import * as lib from "../../lib";
 import { DbEngine, Delivery, Moved, PasswordStore, RotatingDbUser, RotationSchedule, Workload } from "../../lib";
 import { ALL_TOOLS, Coverage, GRID_ONLY, ORDINARY, postgres, scenario, Workspace } from "../lab";
@@ -153,3 +153,43 @@ scenario("a password store and the grants of a role follow both the credential a
   expect(await Promise.all([before, await ws.aws.secret(ws.id)].map(postgres.logsIn))).toEqual([false, true]);
   expect(await ws.aws.roleStatements(ws.id)).toHaveLength(2);
 });
+
+scenario(
+  "the review sees a rotation beside a move, and removing the calls costs only what the docs say",
+  async (ws) => {
+    await ws.kubernetes.createWorkload(ws.id, "Deployment", "api");
+    ws.standIn("vcf").edit((service) => (service.accounts = [{ resource_name: "vc" }]));
+    const synth = (id: string, trigger: string, oldId = id) =>
+      ws.synth((stack) => {
+        new lib.VcfProvider(stack, "vcf");
+        const scope = new Construct(stack, id);
+        const account = { resourceType: "VCENTER", resourceName: "vc", username: "root" };
+        new lib.VcfAutoRotatePolicy(scope, "Policy", { ...account, every: lib.Duration.days(10) });
+        new RotatingDbUser(scope, "App", { engine: DbEngine.postgreSql(), username: ws.id, trigger }).deliverTo(
+          Delivery.kubernetesSecret({ namespace: ws.id, name: "db".repeat(40), restart: [Workload.deployment("api")] }),
+        );
+        Moved.fromId(scope, oldId);
+      });
+    synth("Old", "1");
+    await ws.apply();
+
+    synth("New", "2", "Old");
+    const review = await reviewOf(ws);
+    expect([review.exitCode, ...row(review, "postgresql_role").map((line) => line.split(".")[0])]).toEqual([
+      0,
+      "rotated",
+      "trigger changed",
+      "follows kubernetes_annotations",
+      "follows kubernetes_secret_v1",
+    ]);
+    await ws.apply("saved.plan");
+
+    synth("New", "2");
+    expect((await ws.plan()).map((change) => change.split(".")[0]).sort()).toEqual([
+      "replace terraform_data",
+      "update kubernetes_annotations",
+    ]);
+    await ws.converge();
+  },
+  GRID_ONLY,
+);

@@ -253,9 +253,14 @@ describe("what is named after something else", () => {
       const { resource } = jsonOf((stack) => {
         const app = user(stack, id);
         app.deliverTo(Delivery.kubernetesSecret({ name: "n".repeat(64), restart: [Workload.deployment("api")] }));
+        new RawResource(stack, "Api", { type: "kubernetes_deployment_v1", body: { metadata: { name: "api" } } });
         old.forEach((path) => Moved.from(app, path));
       });
-      return Object.values<{ field_manager: string }>(resource.kubernetes_annotations)[0].field_manager;
+      const [{ field_manager }] = Object.values<{ field_manager: string }>(resource.kubernetes_annotations);
+      expect(resource.kubernetes_deployment_v1.Api.lifecycle.ignore_changes).toEqual([
+        `spec[0].template[0].metadata[0].annotations["${field_manager}"]`,
+      ]);
+      return field_manager;
     };
     expect([key("B", "A"), key("C", "A", "B")]).toEqual([key("A"), key("A")]);
     expect(key("B")).not.toBe(key("A"));

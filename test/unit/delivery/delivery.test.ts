@@ -45,7 +45,7 @@ test("a workload of the stack keeps its own annotations, also if they are a toke
     user(stack).deliverTo(secret({ name: "n".repeat(64), restart: [Workload.fromResource(api)] }));
   });
   expect(only("kubernetes_deployment_v1").spec.template.metadata.annotations).toMatch(
-    /^\$\{merge\(var\.a, \{"credential-lifecycle\/[\da-f]{16}" = terraform_data/,
+    /^\$\{merge\(var\.a, \{\("credential-lifecycle\/[\da-f]{16}"\) = terraform_data/,
   );
 });
 
