@@ -2,12 +2,16 @@
 import { Password } from "@cdktf/provider-random/lib/password";
 import { Role } from "@cdktf/provider-postgresql/lib/role";
 import { TerraformOutput, TerraformStack } from "cdktf";
+import { Construct } from "constructs";
 import { keep, working } from "./site";
 import {
+  CredentialGroup,
   DbEngine,
+  Delivery,
   Duration,
   ICredential,
   ICredentialFactory,
+  Moved,
   OvhProvider,
   RotatingCredential,
   RotatingDbUser,
@@ -97,4 +101,32 @@ scenario("a factory's resources exist once for each generation", async (ws) => {
   expect(new Set([a, b, c, d].map(({ password }) => password)).size).toBe(4);
   await ws.destroy();
   expect(await postgres.roles(ws.id)).toEqual([]);
+});
+
+scenario("a group's member is moved while its previous login lives, and is then revoked", async (ws) => {
+  const site = (parent: string | undefined, props: RotationProps) => {
+    ws.synth((stack) => {
+      const scope = parent ? new Construct(stack, parent) : stack;
+      const engine = DbEngine.postgreSql();
+      const user = new RotatingDbUser(scope, "App", { engine, username: ws.id, strategy: keep(7), ...props });
+      if (parent) {
+        Moved.from(user, "App");
+      }
+      const keys = { username: "username", password: "password", old: "previous_password" };
+      const group = new CredentialGroup(stack, "All", { members: [{ credential: user, keys }] });
+      group.deliverTo(Delivery.kubernetesSecret({ namespace: ws.id, name: "all" }));
+    });
+    return ws;
+  };
+  const held = () => ws.kubernetes.secret(ws.id, "all");
+  await site(undefined, {}).apply();
+  const a = await held();
+  await site(undefined, { trigger: "2" }).apply();
+  const b = await held();
+  expect(b.old).toBe(a.password);
+
+  const changes = await site("Shop", { trigger: "2" }).plan();
+  expect([...new Set(changes.map((change) => change.split(" ")[0]))]).toEqual(["move"]);
+  await site("Shop", { trigger: "2", revoke: "leak" }).converge();
+  expect(await working(a, b, await held())).toEqual([false, false, true]);
 });
