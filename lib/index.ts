@@ -1,4 +1,5 @@
 export * from "./checks";
+export * from "./credential-source";
 export * from "./db-engine";
 export * from "./delivery";
 export * from "./password-store";

@@ -1,6 +1,7 @@
 export * from "./adoption";
 export * from "./credential";
 export * from "./credential-group";
+export * from "./credential-source";
 export * from "./db-engine";
 export * from "./delivery";
 export * from "./delivery-options";
@@ -17,3 +18,4 @@ export * from "./rotation";
 export * from "./rotation-options";
 export * from "./rotation-schedule";
 export * from "./rotation-strategy";
+export * from "./stored-credential";

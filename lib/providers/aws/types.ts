@@ -1,6 +1,6 @@
 import { ResourceOptions } from "../../public";
 
-/** An IAM role: an `IamRole`, a `DataAwsIamRole`, or `{ name }`. */
+/** An IAM role: an `IamRole`, a `DataAwsIamRole`, or `{ name }`. For a role of another stack, a `Grantee`. */
 export interface IRole {
   /** The role's name, not its ARN. */
   readonly name: string;
@@ -41,4 +41,15 @@ export interface SecretsManagerOptions extends ResourceOptions {
    * @default - the provider's default tags
    */
   readonly tags?: Record<string, string>;
+}
+
+/** The options of `CredentialSource.secretsManager` and `CredentialSource.ssmParameter`. */
+export interface AwsSourceOptions extends ResourceOptions {
+  /**
+   * The name or the ARN of the secret or parameter, which this stack must not write.
+   *
+   * Give the `arn` of another stack's delivery or password store, and cdktf deploys that stack first. Changing between
+   * a name and an ARN of the same place keeps the credential's `version`.
+   */
+  readonly nameOrArn: string;
 }

@@ -1,0 +1,19 @@
+import { ICredentialSource } from "./core";
+import { AwsSourceOptions } from "./providers/aws";
+import { SecretsManagerSource } from "./providers/aws/secrets-manager-source";
+import { SsmParameterSource } from "./providers/aws/ssm-parameter-source";
+
+/** The built-in places from which a `StoredCredential` reads. For another, implement `ICredentialSource`. */
+export class CredentialSource {
+  /** The current version of a Secrets Manager secret. Needs `@cdktf/provider-aws`. */
+  public static secretsManager(options: AwsSourceOptions): ICredentialSource {
+    return new SecretsManagerSource(options);
+  }
+
+  /** An SSM `SecureString` parameter. The state holds its encrypted form. Needs `@cdktf/provider-aws`. */
+  public static ssmParameter(options: AwsSourceOptions): ICredentialSource {
+    return new SsmParameterSource(options);
+  }
+
+  private constructor() {}
+}
