@@ -1,4 +1,5 @@
 export type { IAwsDelivery } from "./aws-delivery";
+export * from "./grantee";
 export * from "./managed-master-options";
 export * from "./managed-master-secret-ref";
 export * from "./rotating-access-key";

@@ -39,3 +39,16 @@ function formerIds(policy: TerraformResource, role: IRole): string[] {
   }
   return ids;
 }
+
+/** The id of a policy within a `Grantee`, which names the copy instead of the role. */
+export function granteeGrantId(copy: IConstruct): string {
+  return idFor(copy.node.path);
+}
+
+/** Moves such a policy with the copy. */
+export function followCopy(policy: TerraformResource, copy: IConstruct): TerraformResource {
+  const stack = TerraformStack.of(copy).node.path;
+  const run = (): void => Moved.history(copy).forEach(({ path }) => Moved.fromId(policy, idFor(`${stack}/${path}`)));
+  Synthesis.whenComplete(policy, { run });
+  return policy;
+}

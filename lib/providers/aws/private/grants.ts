@@ -1,12 +1,17 @@
 /** The right of an IAM role to read a copy of a credential. */
-import { TerraformProvider, TerraformResource } from "cdktf";
+import { TerraformProvider, TerraformResource, TerraformStack } from "cdktf";
 import { Construct } from "constructs";
-import { followRole, grantId } from "./grant-id";
+import { followCopy, followRole, granteeGrantId, grantId } from "./grant-id";
+import { requireRole } from "./names";
 import { Hcl, Props, Resources, Synthesis } from "../../../public";
 import { binding } from "../../../terraform/bindings";
+import { Grantee } from "../grantee";
 import { IRole } from "../types";
 
 type PolicyModule = typeof import("@cdktf/provider-aws/lib/iam-role-policy");
+
+/** The copies that check their own key. */
+const guarded = new WeakSet<TerraformResource>();
 
 /**
  * Stops the plan of a policy that leaves out a KMS key which the copy still has.
@@ -18,15 +23,24 @@ export function requireGrantedKey(
   copy: TerraformResource,
   key: { argument: string; default: string },
 ): TerraformResource {
-  Synthesis.whenComplete(policy, {
+  // A policy in another stack leaves the stop to the copy, since both remedies belong to the copy's stack.
+  const onCopy = policy.cdktfStack !== copy.cdktfStack;
+  Synthesis.whenComplete(onCopy ? copy : policy, {
     run: () => {
-      if (Resources.body(copy)[key.argument] === undefined) {
-        const live = Hcl.of`coalesce(${copy.getStringAttribute(key.argument)}, ${key.default})`;
+      if (Resources.body(copy)[key.argument] === undefined && !(onCopy && guarded.has(copy))) {
+        const current = onCopy ? Hcl.code(`self.${key.argument}`) : copy.getStringAttribute(key.argument);
+        const live = Hcl.of`coalesce(${current}, ${key.default})`;
         const message =
           `${copy.node.scope?.node.path}: kmsKey: is not set, but the live copy is encrypted with ${live}, which the ` +
           "role of grantRead may not use. Give that key as kmsKey. To go back to the default key instead, recreate " +
           `the copy with the option -replace=${Resources.address(copy)}`;
-        Resources.amend(policy, { precondition: { condition: Hcl.of`endswith(${live}, ${key.default})`, message } });
+        const check = { condition: Hcl.of`endswith(${live}, ${key.default})`, message };
+        if (onCopy) {
+          guarded.add(copy);
+          Resources.amend(copy, { postcondition: check });
+        } else {
+          Resources.amend(policy, { precondition: check });
+        }
       }
     },
   });
@@ -54,7 +68,7 @@ export function readSecretStatements(arn: string, keyArn?: string): Record<strin
 }
 
 /**
- * Gives a role an inline policy, once however often it is called.
+ * Gives a role an inline policy, once however often it is called. The policy of a `Grantee` is a child of that.
  *
  * @param statements A list of statements, or an `hcl` expression for one.
  */
@@ -65,14 +79,35 @@ export function grant(
   provider?: TerraformProvider,
 ): TerraformResource {
   const { IamRolePolicy } = binding<PolicyModule>(scope, "aws", "iam-role-policy");
-  Props.requireText(scope, "role.name", role?.name, "an IamRole, or { name } with the role's name");
-  if (role.name.startsWith("arn:")) {
-    throw Props.error(scope, "role.name", "is an ARN", "give the role's name");
+  requireRole(scope, role);
+  const policy = Hcl.of`jsonencode(${{ Version: "2012-10-17", Statement: statements }})`;
+  if (role instanceof Grantee) {
+    const copyId = granteeGrantId(scope);
+    return (
+      (role.node.tryFindChild(copyId) as TerraformResource | undefined) ??
+      followCopy(new IamRolePolicy(role, copyId, { ...role._metaArguments, role: Hcl.text(role.name), policy }), scope)
+    );
   }
   const id = grantId(scope, role);
-  const policy = Hcl.of`jsonencode(${{ Version: "2012-10-17", Statement: statements }})`;
-  return (
-    (scope.node.tryFindChild(id) as TerraformResource | undefined) ??
-    followRole(new IamRolePolicy(scope, id, { provider, role: Hcl.text(role.name), policy }), role)
-  );
+  if (!scope.node.tryFindChild(id)) {
+    followRole(new IamRolePolicy(scope, id, { provider, role: Hcl.text(role.name), policy }), role);
+    warnOfOtherStack(scope, role);
+  }
+  return scope.node.findChild(id) as TerraformResource;
+}
+
+/** The policy refers to the role, so a role of another stack makes that stack go first. */
+function warnOfOtherStack(scope: Construct, role: IRole): void {
+  const run = (): void => {
+    // A token shows where it comes from only once cdktf has turned it into a read of remote state.
+    const isElsewhere = Construct.isConstruct(role)
+      ? TerraformStack.of(role) !== TerraformStack.of(scope)
+      : String(Synthesis.peek(scope, role.name)).includes("terraform_remote_state.cross-stack-reference-input-");
+    if (isElsewhere) {
+      const who = Construct.isConstruct(role) ? role.node.path : "the role";
+      const problem = `${who} is in another stack, which must now be deployed first and can use no value of this one`;
+      Props.warn(scope, "grantRead", problem, "pass new Grantee(roleStack, id, { role }) to put the policy there");
+    }
+  };
+  Synthesis.whenComplete(scope, { run });
 }

@@ -1,6 +1,15 @@
-/** The names that Parameter Store accepts, and those that an ExternalSecret must have in Kubernetes. */
+/** The names that IAM and Parameter Store accept, and those that an ExternalSecret must have in Kubernetes. */
 import { Construct, IConstruct } from "constructs";
 import { Props } from "../../../public";
+import { IRole } from "../types";
+
+/** Requires a role that has a name. */
+export function requireRole(scope: Construct, role: IRole): void {
+  Props.requireText(scope, "role.name", role?.name, "an IamRole, or { name } with the role's name");
+  if (role.name.startsWith("arn:")) {
+    throw Props.error(scope, "role.name", "is an ARN", "give the role's name");
+  }
+}
 
 /** Requires a name that Parameter Store accepts. */
 export function requireParameterName(scope: Construct, prop: string, name: string): void {
