@@ -5,6 +5,7 @@ import { Workspace } from "./workspace";
 export * from "./grid";
 export * as postgres from "./postgres";
 export { lab } from "./lab";
+export { Stacks } from "./stacks";
 export { Workspace };
 
 /** Declares a test on each platform that it covers, each in a new workspace. */

@@ -2,7 +2,16 @@
 import Sequencer from "@jest/test-sequencer";
 
 /** Longest first. Jest remembers durations itself, but not in a fresh clone. */
-const LONGEST = ["fault-matrix/aws", "managed-master", "fault-matrix", "upgrade", "write-only", "aws-", "overlap"];
+const LONGEST = [
+  "fault-matrix/aws",
+  "managed-master",
+  "fault-matrix",
+  "upgrade",
+  "write-only",
+  "aws-",
+  "cross-",
+  "overlap",
+];
 
 export default class LongestFirst extends Sequencer {
   sort<T extends { path: string }>(tests: T[]): T[] {

@@ -38,6 +38,7 @@ export class Workspace {
   /** Everything that Terraform printed so far. */
   transcript = "";
   private child?: ChildProcess;
+  private readonly siblings: Workspace[] = [];
   private lastApply = 0;
   private daysAhead = 0;
   private initialized?: string;
@@ -54,7 +55,15 @@ export class Workspace {
     return PLATFORMS[this.platform].tool;
   }
 
+  /** A workspace for a further stack, which closes with this one. */
+  async sibling(): Promise<Workspace> {
+    const sibling = await Workspace.create(this.platform);
+    this.siblings.push(sibling);
+    return sibling;
+  }
+
   close(): void {
+    this.siblings.forEach((sibling) => sibling.close());
     this.child?.kill("SIGKILL");
     this.aws.close();
     this.kubernetes.close();
