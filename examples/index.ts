@@ -5,7 +5,7 @@ import { Construct } from "constructs";
 
 export type Example = new (scope: Construct, id: string) => TerraformStack;
 
-/** Each file in `stacks/` by name. Its default export is a stack. */
+/** Each file in `stacks/` by name. Its default export is a stack, which may create others beside itself. */
 export function examples(): [string, Example][] {
   const folder = path.join(__dirname, "stacks");
   // eslint-disable-next-line @typescript-eslint/no-require-imports
