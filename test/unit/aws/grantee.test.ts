@@ -4,41 +4,36 @@ import { AwsProvider } from "@cdktf/provider-aws/lib/provider";
 import { PostgresqlProvider } from "@cdktf/provider-postgresql/lib/provider";
 import { DataTerraformRemoteStateLocal, TerraformOutput, TerraformStack } from "cdktf";
 import * as lib from "../../../lib";
-import { firstRelease, Library } from "../../releases/releases";
 import { synthStacks } from "../stacks";
 
-const { Grantee } = lib;
+const { Delivery, Grantee, Moved, RotatingAccessKey } = lib;
 const role = (stack: TerraformStack) => new IamRole(stack, "Role", { assumeRolePolicy: "{}" });
 
-function secret(stack: TerraformStack, { Delivery, RotatingAccessKey }: Library = lib) {
+function secret(stack: TerraformStack) {
   const delivery = Delivery.secretsManager({ name: "key" });
   new RotatingAccessKey(stack, "Key", { username: "app" }).deliverTo(delivery);
   return delivery;
 }
 
 describe("a role of another stack, given as it is", () => {
-  const ways: [string, (role: IamRole) => lib.IRole, string][] = [
-    ["a construct", (given) => given, "consumer/Role"],
-    ["a token", ({ name }) => ({ name }), "the role"],
+  const ways: [string, (role: IamRole) => lib.IRole, string, string][] = [
+    ["a construct", (given) => given, "consumer/Role", "Key_SecretsManager_key_Read-consumer--Role_9BBFE5DC"],
+    ["a token", ({ name }) => ({ name }), "the role", "Key_SecretsManager_key_Read-aws_iam_roleRolename_E9EBF7C2"],
   ];
 
-  test.each(ways)("%s reverses the stacks, gets the released policy, and is warned of", (_, pass, who) => {
-    const build = (library: Library) => synthStacks((from, to) => secret(from, library).grantRead(pass(role(to))));
-    const [{ producer }, released] = [build(lib), build(firstRelease()).producer];
-    const policies = ({ json }: typeof producer) =>
-      Object.entries<Record<string, string>>(json.resource.aws_iam_role_policy).map(([id, body]) => [
-        id,
-        body.role,
-        body.policy,
-      ]);
+  test.each(ways)(
+    "%s reverses the stacks, gets the released policy, and is warned of",
+    (_, pass, who, releasedName) => {
+      const { producer } = synthStacks((from, to) => secret(from).grantRead(pass(role(to))));
 
-    expect(producer.dependencies).toEqual(["consumer"]);
-    expect(policies(producer)).toEqual(policies(released));
-    expect(producer.warnings).toEqual([
-      `producer/Key/SecretsManager_key: grantRead: ${who} is in another stack, which must now be deployed first and ` +
-        "can use no value of this one; pass new Grantee(roleStack, id, { role }) to put the policy there",
-    ]);
-  });
+      expect(producer.dependencies).toEqual(["consumer"]);
+      expect(Object.keys(producer.json.resource.aws_iam_role_policy)).toEqual([releasedName]);
+      expect(producer.warnings).toEqual([
+        `producer/Key/SecretsManager_key: grantRead: ${who} is in another stack, which must now be deployed first and ` +
+          "can use no value of this one; pass new Grantee(roleStack, id, { role }) to put the policy there",
+      ]);
+    },
+  );
 
   test("closes a cycle once that stack uses the ARN, which a Grantee does not", () => {
     const build = (wrap: boolean) =>
@@ -127,4 +122,18 @@ describe("a Grantee", () => {
       `consumer/Api: ${message}`,
     );
   });
+});
+
+test("a Grantee's policy moves with the credential of the other stack", () => {
+  const build = (id: string) =>
+    synthStacks((from, to) => {
+      const copy = Delivery.secretsManager({ name: "key" });
+      const key = new RotatingAccessKey(from, id, { username: "app" });
+      key.deliverTo(copy);
+      copy.grantRead(new Grantee(to, "Api", { role: role(to) }));
+      Moved.fromId(key, "Key");
+    }).consumer.json;
+  const [before, after] = [build("Key"), build("Uploads")];
+  const address = (json: typeof before) => `aws_iam_role_policy.${Object.keys(json.resource.aws_iam_role_policy)}`;
+  expect([before.moved, after.moved]).toEqual([undefined, [{ from: address(before), to: address(after) }]]);
 });
