@@ -5,3 +5,4 @@ export * from "./raw-provider";
 export * from "./resource-options";
 export * from "./resources";
 export * from "./synthesis";
+export * from "./versions";

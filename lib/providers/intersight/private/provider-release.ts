@@ -1,10 +1,9 @@
 /** The first release of the provider that keeps a policy's secrets in state. */
 import { TerraformStack } from "cdktf";
 import { IConstruct } from "constructs";
-import { Props, Synthesis } from "../../../public";
+import { Props, Synthesis, Versions } from "../../../public";
 
 const FIXED = "1.0.58";
-const PINNED = /^\s*=?\s*v?(\d+\.\d+\.\d+)\s*$/;
 
 const narrowedStacks = new WeakSet<TerraformStack>();
 
@@ -25,9 +24,8 @@ export function requireFixedProvider(policy: IConstruct): void {
 }
 
 function narrowed(policy: IConstruct, constraint?: string): string {
-  const pinned = PINNED.exec(constraint ?? "")?.[1];
-  if (pinned && pinned.localeCompare(FIXED, "en", { numeric: true }) < 0) {
-    const problem = `the stack uses intersight ${pinned}, which blanks the policy's secrets on every read`;
+  if (Versions.allOlderThan(FIXED, constraint)) {
+    const problem = `the stack uses intersight ${constraint}, which blanks the policy's secrets on every read`;
     throw Props.error(policy, "provider", problem, `upgrade it to ${FIXED} or newer, or set legacyProvider: true`);
   }
   return constraint ? `${constraint}, >= ${FIXED}` : `>= ${FIXED}`;
