@@ -1,5 +1,5 @@
 import { Annotations, Aspects, IAspect, TerraformStack } from "cdktf";
-import { Construct, IConstruct } from "constructs";
+import { IConstruct } from "constructs";
 import { Finding, FindingLevel } from "./finding";
 import { Props } from "../props";
 import { Configuration } from "./private/configuration";
@@ -28,7 +28,7 @@ export class CredentialChecks implements IAspect {
   public static addTo(scope: IConstruct, props?: CredentialChecksProps): CredentialChecks {
     const checks = new CredentialChecks(props);
     Aspects.of(scope).add(checks);
-    onEverySynthesis(Object.getPrototypeOf(scope), CredentialChecks.synthesize);
+    onEverySynthesis(CredentialChecks.synthesize, scope);
     return checks;
   }
 
@@ -66,7 +66,7 @@ export class CredentialChecks implements IAspect {
   private readonly results = new Map<TerraformStack, Finding[]>();
 
   constructor(private readonly props: CredentialChecksProps = {}) {
-    onEverySynthesis(Construct.prototype, CredentialChecks.synthesize);
+    onEverySynthesis(CredentialChecks.synthesize);
   }
 
   /** What the last synthesis found, less what is waived. Throws if no stack was checked yet. */

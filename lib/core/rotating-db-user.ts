@@ -148,7 +148,7 @@ export class RotatingDbUser extends CredentialBase {
 
   private bindEngine(props: RotatingDbUserProps, rotation: Rotation): DbEngineConfig {
     if (typeof props.engine?.bind !== "function" || typeof props.engine === "function") {
-      throw Props.error(this, "engine", "is not an engine", "pass one such as DbEngine.postgreSql()");
+      throw Props.error(this, "engine", "is not an engine", "pass one from DbEngine, or an IDbEngine of your own");
     }
     const { username, passwordStore } = props;
     const options = { ...Props.metaArguments(this, props), rotation, username, passwordStore, adopt: props.adopt };
@@ -169,13 +169,7 @@ export class RotatingDbUser extends CredentialBase {
     Props.requireMatch(this, "endpoint.host", host, /^([\w.-]+|[\da-f]*:[\da-f]*:[\da-f:.]*)$/i, allowed);
     Props.requireInteger(this, "endpoint.port", port, 1, 65535);
     if (scheme !== undefined) {
-      Props.requireMatch(
-        this,
-        "endpoint.scheme",
-        scheme,
-        /^[a-z][a-z\d+.-]*$/i,
-        "a scheme without ://, such as mongodb+srv",
-      );
+      Props.requireMatch(this, "endpoint.scheme", scheme, /^[a-z][a-z\d+.-]*$/i, "the scheme alone, without ://");
     }
     return endpoint;
   }

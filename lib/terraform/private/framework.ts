@@ -5,7 +5,7 @@
  * frameworks.
  */
 import { IAspect, TerraformElement, TerraformOutput, TerraformResource, TerraformStack } from "cdktf";
-import { IConstruct } from "constructs";
+import { Construct, IConstruct } from "constructs";
 import { inputError } from "./errors";
 import { Json } from "./paths";
 
@@ -87,20 +87,24 @@ const CUSTOM_SYNTHESIS = Symbol.for("cdktf/customSynthesis");
 
 const hooked = new WeakSet<object>();
 
+/** The last prototype of an object before `Object.prototype`. */
+function basePrototype(object: object): object {
+  const parent = Object.getPrototypeOf(object);
+  return Object.getPrototypeOf(parent) === null ? object : basePrototype(parent);
+}
+
 /**
- * Runs `step` in the synthesis of each stack that shares its base class with `prototype`. The first call counts.
+ * Runs `step` in the synthesis of each stack. The first call for each copy of `constructs` counts.
  *
  * This puts a getter on `Construct.prototype`, for the whole process, and only a program that uses the checks gets it.
  * `Aspects.of(app).add(new CredentialChecks())` needs it. Both frameworks start aspects at each stack, so they never
  * visit one on the App, and until it is visited an aspect cannot find the tree. But they ask each construct for a
  * custom synthesis step, after aspects and validations and before they collect annotations. Stacks inherit one here.
+ *
+ * @param sample A construct from the copy of `constructs` to reach. The default is the copy that this library loads.
  */
-export function onEverySynthesis(prototype: object, step: (stack: TerraformStack) => void): void {
-  const parent = Object.getPrototypeOf(prototype);
-  if (Object.getPrototypeOf(parent) !== null) {
-    onEverySynthesis(parent, step);
-    return;
-  }
+export function onEverySynthesis(step: (stack: TerraformStack) => void, sample?: IConstruct): void {
+  const prototype = sample ? basePrototype(sample) : Construct.prototype;
   if (hooked.has(prototype)) {
     return;
   }
