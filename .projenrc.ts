@@ -1,4 +1,6 @@
+import * as fs from "fs";
 import { cdk, javascript, JsonFile } from "projen";
+import { layerOverrides } from "./projenrc/layers";
 
 /** Provider bindings and their lowest supported version. The optional ones load on first use. */
 const requiredBindings = { random: "12.0.1", time: "11.0.1" };
@@ -73,17 +75,18 @@ project.deps.removeDependency("jsii-rosetta");
 project.addDevDeps("jsii-rosetta@6.0.17");
 
 // The examples and the code in the docs import the library by its name, as users do.
-const byName = { "cdktf-credential-lifecycle": ["../lib/index.ts"] };
+const byName = { "cdktf-credential-lifecycle": ["../lib/index.ts"], "cdktf-credential-lifecycle/dist/*": ["../lib/*"] };
 project.tsconfigDev.file.addOverride("compilerOptions.paths", byName);
 project.tsconfigDev.file.addOverride("compilerOptions.types", ["jest", "node"]);
 for (const folder of ["examples", "bench"]) {
   new JsonFile(project, `${folder}/tsconfig.json`, { obj: { extends: "../test/tsconfig.json", include: ["**/*.ts"] } });
 }
 project.eslint?.addRules({
-  "import/no-unresolved": ["error", { ignore: ["^cdktf-credential-lifecycle$"] }],
+  "import/no-unresolved": ["error", { ignore: ["^cdktf-credential-lifecycle(/|$)"] }],
   "@typescript-eslint/no-explicit-any": "error",
   "@typescript-eslint/no-unused-vars": "error",
 });
+layerOverrides(fs.readdirSync("lib/providers").sort()).forEach((override) => project.eslint?.addOverride(override));
 
 project.gitattributes.addAttributes("/test/releases/records/**", "linguist-generated");
 project.npmrc.addConfig("omit-lockfile-registry-resolved", "true");

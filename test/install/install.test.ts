@@ -162,6 +162,18 @@ describe.each(["cdktf", "cdktn"])("on cdktn, with the App imported from %s", (fr
   });
 });
 
+test.each([
+  ["cdktf", "tarball", fromTarball, "cdktf"],
+  ["cdktn", "cdktn", onCdktn, "cdktn"],
+  ["cdktn under the name cdktf", "cdktn", onCdktn, "cdktf"],
+] as const)("%s behaves as the adapter assumes", async (_, origin, project, framework) => {
+  await ready[origin];
+  const results = Object.entries(JSON.parse(await project.run(["node", "out/contract.js", framework])));
+
+  expect(results).toContainEqual(["onEverySynthesis", "ok"]);
+  expect(results.filter(([, result]) => result !== "ok")).toEqual([]);
+});
+
 describe("cdktf synth", () => {
   const synth = (app: string, ...flags: string[]) => {
     fromTarball.write("cdktf.json", {
