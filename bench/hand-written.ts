@@ -7,10 +7,12 @@ import {
   Fn,
   Op,
   TerraformCondition,
+  TerraformElement,
   TerraformResource,
   TerraformResourceLifecycle,
   TerraformSelf,
   TerraformStack,
+  TerraformVariable,
 } from "cdktf";
 import { Construct } from "constructs";
 
@@ -50,12 +52,30 @@ class Data extends TerraformResource {
   }
 }
 
+/** cdktf has no class for a `check` block. */
+class Check extends TerraformElement {
+  constructor(
+    scope: Construct,
+    id: string,
+    private readonly assertion: object,
+  ) {
+    super(scope, id);
+  }
+
+  toTerraform(): object {
+    return { check: { [this.friendlyUniqueId]: { assert: [this.assertion] } } };
+  }
+}
+
+const address = (resource: TerraformResource): string =>
+  `${resource.terraformResourceType}.${resource.friendlyUniqueId}`;
+
 function stamp(scope: Construct, id: string, triggers: object, postcondition?: TerraformCondition[]): Data {
   const body = { input: "${plantimestamp()}", triggers_replace: triggers };
   return new Data(scope, id, body, { ignoreChanges: ["input"], postcondition });
 }
 
-/** The same resources and conditions that the library emits, in plain cdktf. */
+/** The same resources, conditions, checks and description that the library emits, in plain cdktf. */
 export const sound: Job = (stack, count, prefix) => {
   const clock = new Rotating(stack, "Clock", { rotationDays: 90, triggers: { manual: "" } });
   const epoch = new Data(
@@ -64,6 +84,7 @@ export const sound: Job = (stack, count, prefix) => {
     { triggers_replace: { period: clock.rfc3339, manual: "" } },
     { createBeforeDestroy: true },
   );
+  const [rotations, gates, driven]: [string[], string[], object[]] = [[], [], []];
   for (let i = 0; i < count; i++) {
     const scope = new Construct(stack, `User${i}`);
     const name = `${prefix}_${i}`;
@@ -75,7 +96,7 @@ export const sound: Job = (stack, count, prefix) => {
     const resource = Fn.element([role.name], Fn.lengthOf(role.id));
     const born = stamp(scope, "Born", { resource });
     const sameRun = (other: Data) => Op.eq(TerraformSelf.getString("input"), other.getStringAttribute("input"));
-    const remedy = `Run: terraform apply -replace=terraform_data.${started.friendlyUniqueId}`;
+    const remedy = `Run: terraform apply -replace=${address(started)}`;
     const applied = stamp(
       scope,
       "Applied",
@@ -104,5 +125,25 @@ export const sound: Job = (stack, count, prefix) => {
         postcondition: [{ condition: "${try(length(self.data) > 0, false)}", errorMessage: "The Secret is empty." }],
       },
     });
+    const memberships = Fn.try([Fn.sort(role.roles), []]);
+    new Check(scope, "Memberships", {
+      condition: Op.or(
+        Op.neq(started.getStringAttribute("input"), Fn.plantimestamp()),
+        Op.lt(Fn.lengthOf(memberships), 1),
+      ),
+      error_message: `${scope.node.path}: this rotation grants the role's memberships (${Fn.join(", ", memberships)}) again.`,
+    });
+    rotations.push(address(started));
+    gates.push(address(applied));
+    driven.push({ resource: address(role), by: address(started), rotation: scope.node.path });
   }
+  const markers = [
+    { role: "schedule", addresses: [address(epoch)] },
+    { role: "rotation", addresses: rotations },
+    { role: "gate", addresses: gates },
+  ];
+  new TerraformVariable(stack, "credential_lifecycle_description", {
+    type: "string",
+    default: JSON.stringify({ format: 1, markers, driven }),
+  });
 };

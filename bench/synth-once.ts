@@ -12,7 +12,7 @@ import { checked, library } from "./library";
 
 const [job, count] = process.argv.slice(2);
 const outdir = fs.mkdtempSync(path.join(os.tmpdir(), "bench-"));
-const start = performance.now();
+const start = process.cpuUsage();
 
 const app = new App({ outdir });
 const stack = new TerraformStack(app, "Stack");
@@ -23,10 +23,14 @@ new TimeProvider(stack, "time");
 ({ sound, library, checked })[job]!(stack, Number(count), "bench");
 app.synth();
 
-const seconds = (performance.now() - start) / 1000;
+// CPU time, which other work on the machine disturbs less than it does the clock.
+const { user, system } = process.cpuUsage(start);
+const seconds = (user + system) / 1e6;
 const megabytes = (process.resourceUsage().maxRSS * 1024) / 1e6;
-const { resource } = JSON.parse(fs.readFileSync(path.join(outdir, "stacks/Stack/cdk.tf.json"), "utf8"));
-const resources = Object.entries<object>(resource)
+const { resource, check, variable } = JSON.parse(
+  fs.readFileSync(path.join(outdir, "stacks/Stack/cdk.tf.json"), "utf8"),
+);
+const resources = Object.entries<object>({ ...resource, check, variable })
   .map(([type, named]) => `${Object.keys(named).length} ${type}`)
   .join();
 fs.rmSync(outdir, { recursive: true });
