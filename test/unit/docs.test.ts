@@ -1,7 +1,9 @@
 /** Every TypeScript block of the manual compiles under `strict`, as a module in which `app` and `stack` exist. */
 import * as fs from "fs";
 import * as path from "path";
+import { TerraformStack, Testing } from "cdktf";
 import * as ts from "typescript";
+import { DbEngine, Delivery, Duration, RotatingDbUser, RotationSchedule } from "../../lib";
 
 const root = path.join(__dirname, "../..");
 const pages = [
@@ -54,4 +56,19 @@ test.each(pages)("the links of %s lead somewhere", (page) => {
     return !fs.existsSync(path.join(root, target)) || (anchor && target !== "API.md" && !headings().includes(anchor));
   });
   expect(broken.map(([link]) => link)).toEqual([]);
+});
+
+test("the JSON in docs/architecture.md is what its program emits", () => {
+  const stack = new TerraformStack(Testing.app(), "Stack");
+  const schedule = new RotationSchedule(stack, "Monthly", { every: Duration.days(30) });
+  const user = new RotatingDbUser(stack, "App", { engine: DbEngine.postgreSql(), username: "app", schedule });
+  user.deliverTo(Delivery.kubernetesSecret({ namespace: "shop", name: "db" }));
+  const { resource, variable } = JSON.parse(Testing.synth(stack));
+
+  const blocks = [...read("docs/architecture.md").matchAll(/^```json\n(.*?)^```/gms)].map(([, text]) =>
+    JSON.parse(text),
+  );
+  expect(JSON.parse(variable.credential_lifecycle_description.default)).toMatchObject(blocks.pop());
+  expect(blocks).not.toEqual([]);
+  blocks.forEach((block) => expect(resource).toMatchObject(block));
 });
