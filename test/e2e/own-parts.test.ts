@@ -20,7 +20,10 @@ import {
 } from "cdktf-credential-lifecycle";
 import { KeyWithCertificate } from "../../examples/stacks/key-with-certificate";
 import { ParameterStore, PlainSecret } from "../../examples/stacks/own-delivery";
-import { postgres, remedies, scenario, Workspace } from "../lab";
+import { GRID_ONLY, postgres, remedies, scenario, Workspace } from "../lab";
+
+const IN_PLACE = RotationStrategy.inPlace();
+const OVERLAP = RotationStrategy.overlap({ grace: Duration.seconds(1) });
 
 const HOSTILE = 'a "b" \\ ${upper("c")} %{ if true }d%{ endif } $${e}';
 
@@ -81,6 +84,8 @@ scenario("an own credential and an own delivery adopt what is live, and then rot
 
   const adopted = await deploy("1");
   expect(adopted.password).toBe(first);
+  ws.env.TF_VAR_current = "another@password";
+  expect(await ws.failedPlan()).toContain("changed outside a rotation");
   const rotated = await deploy("2");
   expect(rotated.password).toMatch(/^[\w@/:]{24}$/);
   expect(await postgres.logsIn(adopted)).toBe(false);
@@ -120,16 +125,16 @@ scenario("an own delivery writes an ephemeral secret write-only, and a failed wr
   expect(JSON.stringify(ws.state()) + ws.transcript).not.toContain("secret-token");
 });
 
-scenario("an own store keeps the password out of state, and a failed save stops the plan", async (ws) => {
+async function ownStore(ws: Workspace, strategy: RotationStrategy): Promise<void> {
   const synth = (trigger: string) =>
     ws.synth((stack) => {
       const passwordStore = new ParameterStore(ws.id);
-      const props = { engine: DbEngine.postgreSql(), username: ws.id, trigger, passwordStore };
+      const props = { engine: DbEngine.postgreSql(), username: ws.id, trigger, strategy, passwordStore };
       new RotatingDbUser(stack, "App", props).deliverTo(new PlainSecret({ namespace: ws.id, name: "db" }));
     });
   const liveLogin = async () => {
     const login = await ws.kubernetes.secret(ws.id, "db");
-    expect(JSON.parse(await ws.aws.parameter(ws.id))).toEqual(login);
+    expect(JSON.parse(await ws.aws.parameter(ws.id))).toEqual({ username: ws.id, password: login.password });
     expect(await postgres.logsIn(login)).toBe(true);
     expect(JSON.stringify(ws.state()) + ws.transcript).not.toContain(login.password);
     return login;
@@ -149,7 +154,12 @@ scenario("an own store keeps the password out of state, and a failed save stops 
   await ws.converge(...remedies(stop));
   await liveLogin();
   expect(await postgres.logsIn(old)).toBe(false);
-});
+}
+
+scenario("an own store keeps the password out of state, and a failed save stops the plan", (ws) =>
+  ownStore(ws, IN_PLACE),
+);
+scenario("an own store does the same with overlap", (ws) => ownStore(ws, OVERLAP), GRID_ONLY);
 
 /** Moves the certificate's end, as state records it, into the time in which the provider renews it. */
 function ageCertificate(ws: Workspace): void {
@@ -162,10 +172,7 @@ function ageCertificate(ws: Workspace): void {
   fs.writeFileSync(ws.file("terraform.tfstate"), JSON.stringify(state));
 }
 
-for (const [name, strategy] of Object.entries({
-  "in place": RotationStrategy.inPlace(),
-  "with overlap": RotationStrategy.overlap({ grace: Duration.seconds(1) }),
-})) {
+for (const [name, strategy] of Object.entries({ "in place": IN_PLACE, "with overlap": OVERLAP })) {
   scenario(`${name}, consumers of a key and its certificate follow a renewal and a rotation`, async (ws) => {
     await ws.kubernetes.createWorkload(ws.id, "Deployment", "api");
     const deploy = async (trigger: string) => {
