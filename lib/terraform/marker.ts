@@ -30,6 +30,8 @@ export interface MarkerProps {
  */
 export class Marker extends RawResource {
   private readonly triggers: Json;
+  /** Made once, since the framework captures a stack trace for each new reference, which is slow. */
+  private readonly references: { id?: string; input?: string } = {};
 
   constructor(scope: Construct, id: string, props: MarkerProps = {}) {
     super(scope, id, { type: "terraform_data", body: { input: props.record } });
@@ -45,12 +47,12 @@ export class Marker extends RawResource {
 
   /** A UUID that is new each time that the marker is replaced. */
   public get id(): string {
-    return this.getStringAttribute("id");
+    return (this.references.id ??= this.getStringAttribute("id"));
   }
 
   /** The value that was recorded. Unlike `id` it is known at plan, if what it records is. */
   public get recorded(): string {
-    return this.getStringAttribute("input");
+    return (this.references.input ??= this.getStringAttribute("input"));
   }
 
   /** Replaces the marker also when this value changes. */
