@@ -8,7 +8,7 @@ const LAYERS = [
   ["core"],
   ["public.ts"],
   ["providers"],
-  ["delivery.ts", "db-engine.ts", "password-store.ts"],
+  ["credential-source.ts", "delivery.ts", "db-engine.ts", "password-store.ts"],
   ["catalog"],
   ["checks"],
   ["index.ts"],

@@ -47,8 +47,8 @@ class Walk {
   private now = 0;
   private duration = 7;
   private restartedAt = 0;
-  /** The trigger of the last run that got past its plan. */
-  private trigger = "";
+  /** The props that start or move a rotation, as they were in the last run that got past its plan. */
+  private applied = { trigger: "", every: 30 };
   /** The newest login at the time when a rotation was asked for or fell due. */
   private owedSince?: string;
   private revoking = false;
@@ -98,7 +98,7 @@ class Walk {
       await this.observe();
       await this.followAdvice(output, wasOwed);
     } else {
-      this.trigger = this.site.props.trigger ?? "";
+      this.remember();
     }
     const works = await this.observe();
     if (this.revoking && (ok || fault === "delivery")) {
@@ -127,6 +127,11 @@ class Walk {
     this.site.edit({ strategy: this.strategy, ...edits[edit as keyof typeof edits] });
   }
 
+  private remember() {
+    const { trigger = "", every } = this.site.props;
+    this.applied = { trigger, every };
+  }
+
   private isDue(): boolean {
     const clock = this.ws.state().resources.find(({ type }: { type: string }) => type === "time_rotating");
     return !clock?.instances[0] || Date.parse(clock.instances[0].attributes.rotation_rfc3339) < Date.now();
@@ -147,7 +152,7 @@ class Walk {
     const args: string[] = [];
     for (let round = 0; round < 4; round++) {
       if (/To\s+postpone/.test(output) && !args.includes("-refresh=false")) {
-        this.site.edit({ trigger: this.trigger });
+        this.site.edit(this.applied);
         this.owedSince = wasOwed;
         args.push("-refresh=false");
       } else if (/Run:/.test(output)) {
@@ -161,7 +166,7 @@ class Walk {
       const result = await this.ws.tryApply(...args);
       this.log.push(`  ${args.join(" ")}: ${result.ok ? "applied" : "stopped"}`);
       if (result.ok) {
-        this.trigger = this.site.props.trigger ?? "";
+        this.remember();
         return;
       }
       output = result.output;

@@ -15,7 +15,8 @@ import type { KeepPreviousOptions } from "../../rotation-strategy";
 import { StrategyContext } from "../wiring";
 
 const POSTPONE =
-  "To postpone the rotation, undo the edit that starts it; if its schedule is due, apply with -refresh=false.";
+  "To postpone the rotation, undo the edit that starts it; if its schedule is due, apply with -refresh=false " +
+  "and with the schedule's props as they were.";
 
 export class Stops {
   /** Every generation's resources wait for this marker, whose condition says whether there is room for them. */
