@@ -19,7 +19,7 @@ const FILTERS: Record<string, (value: string) => string> = {
   json: (value) => Hcl.of`jsonencode(${value})`,
 };
 
-function fieldOf(scope: Construct, prop: string, credential: ICredential, name: string): SecretValue {
+export function fieldOf(scope: Construct, prop: string, credential: ICredential, name: string): SecretValue {
   try {
     return credential.field(name);
   } catch {
