@@ -56,7 +56,8 @@ export interface TrackOptions {
 
   /**
    * Named values that change whenever the credential does. With a rotation, a change outside one stops the plan
-   * of a resource that is updated, and replaces a resource that is replaced.
+   * of a resource that is updated, and replaces a resource that is replaced. With `keepPrevious` it only renews the
+   * deliveries; to issue a new generation, use `Rotation.addTrigger`.
    *
    * @default - none
    */
