@@ -95,6 +95,7 @@ export class Generations {
     allIn(rotation).push(this);
     describeGenerations(rotation, () => ({
       blocks: [...this.repetition.blocks].slice(1),
+      keys: [instances, chosen, ...this.views].map(addressOf),
       by: blocksIn(Synthesis.peek(rotation, startId))[0],
       rotation: rotation.node.path,
     }));

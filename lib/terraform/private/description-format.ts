@@ -40,6 +40,8 @@ export interface DrivenResource {
 export interface GenerationBlocks {
   /** The addresses of the blocks. */
   readonly blocks: string[];
+  /** The addresses of the locals that list and choose their instances. These hold keys and times, and no secret. */
+  readonly keys: string[];
   /** The address of the marker that each rotation replaces. */
   readonly by: string;
   /** The construct path of the rotation. */
