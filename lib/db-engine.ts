@@ -11,6 +11,7 @@ import {
 import * as ovh from "./providers/ovh/engines";
 import { PostgreSqlOptions } from "./providers/postgresql";
 import { PostgreSqlEngine } from "./providers/postgresql/engine";
+import { HostedPostgreSqlEngine } from "./providers/postgresql/hosted";
 
 /** The built-in kinds of database user. For another, implement `IDbEngine`. */
 export class DbEngine {
@@ -26,7 +27,7 @@ export class DbEngine {
 
   /** A user of OVH's PostgreSQL. */
   public static ovhPostgreSql(options: OvhRolesOptions): IDbEngine {
-    return ovh.postgreSql(options);
+    return new HostedPostgreSqlEngine(ovh.postgreSql(options), "defaultdb");
   }
 
   /** A user of OVH's MySQL. */

@@ -1,6 +1,7 @@
 import { TerraformResource } from "cdktf";
 import { Construct } from "constructs";
 import { Adoption } from "./adoption";
+import { ILoginCheck } from "./login-check";
 import { IPasswordStore } from "./password-store";
 import { Rotation } from "./rotation";
 import { IdentityScope } from "./rotation-options";
@@ -176,6 +177,13 @@ export interface DbEngineConfig {
    * @default - none
    */
   readonly uriParameters?: Record<string, string>;
+
+  /**
+   * How to try the user's login. It is used only with `verifyLogin`.
+   *
+   * @default - `verifyLogin` is refused
+   */
+  readonly loginCheck?: ILoginCheck;
 }
 
 /** A kind of database user. `DbEngine` makes the built-in ones. */

@@ -8,6 +8,7 @@ export * from "./delivery-options";
 export * from "./generated-password";
 export * from "./generations";
 export * from "./moved";
+export * from "./login-check";
 export * from "./own-text";
 export * from "./password-rules";
 export * from "./password-store";

@@ -6,6 +6,7 @@ import { IPasswordStore } from "./password-store";
 import { claim } from "./private/claims";
 import { refuseImport } from "./private/generation-fields";
 import { connectionUri } from "./private/uri";
+import { verifiedPassword } from "./private/verified-password";
 import { Rotation } from "./rotation";
 import { RotationProps } from "./rotation-options";
 import { Props, SecretValue } from "../props";
@@ -43,6 +44,16 @@ export interface RotatingDbUserProps extends RotationProps, ResourceOptions {
    * @default - only those that the engine needs
    */
   readonly uriParameters?: Record<string, string>;
+
+  /**
+   * Whether every run logs in as the user. A new login is then tried before any delivery gets it, and a password that
+   * was changed outside Terraform stops the plan. For `DbEngine.postgreSql` and `DbEngine.ovhPostgreSql`.
+   *
+   * It needs an endpoint that Terraform can reach. Adding or removing it issues no new credential, and restarts nothing.
+   *
+   * @default false
+   */
+  readonly verifyLogin?: boolean;
 
   /**
    * Keeps the password here and out of Terraform's state, plans and output. Needs Terraform or OpenTofu 1.11.
@@ -129,11 +140,15 @@ export class RotatingDbUser extends CredentialBase {
         Object.entries(attributes).flatMap(([name, value]) => (value ? [[name, value]] : [])),
       ),
     });
+    const parameters = [user.uriParameters ?? {}, props.uriParameters ?? {}];
+    Props.requireWrittenOut(this, { verifyLogin: props.verifyLogin });
+    if (props.verifyLogin) {
+      this.fields.password = this.verified(user, rotation, parameters, props.database);
+    }
     this.password = this.fields.password;
 
     if (endpoint) {
       const { username, port } = this;
-      const parameters = [user.uriParameters ?? {}, props.uriParameters ?? {}];
       const parts = { scheme, username, host: endpoint.host, port, database: props.database, parameters };
       this.uri = this.password.derive({ from: (password) => connectionUri({ ...parts, password }) });
       this.addField("uri", this.uri);
@@ -161,6 +176,22 @@ export class RotatingDbUser extends CredentialBase {
       throw Props.error(this, "passwordStore", "this engine keeps the password in state", "remove passwordStore");
     }
     return user;
+  }
+
+  private verified(user: DbEngineConfig, rotation: Rotation, parameters: object[], database?: string): SecretValue {
+    const { username, host, port, version } = this;
+    if (!user.loginCheck) {
+      const fix = "remove it; of the built-in engines, DbEngine.postgreSql and DbEngine.ovhPostgreSql can";
+      throw Props.error(this, "verifyLogin", "this engine cannot try a login", fix);
+    }
+    if (host === undefined) {
+      const fix = "give endpoint, or on OVH set engine.lookUpEndpoint";
+      throw Props.error(this, "verifyLogin", "there is no endpoint to log in at", fix);
+    }
+    const resources = [user.resource, user.owner ?? [], user.readyAfter ?? []].flat();
+    const uriParameters = Hcl.of`merge(${parameters}...)`;
+    const login = { username, password: this.fields.password, host, port, database, uriParameters, version, resources };
+    return verifiedPassword(this, user.loginCheck, login, rotation.generations);
   }
 
   private checked(endpoint: DbEndpoint): DbEndpoint {

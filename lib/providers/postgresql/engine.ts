@@ -1,7 +1,9 @@
 import { TerraformResource, Token } from "cdktf";
 import { Construct } from "constructs";
 import { keepLoggingIn } from "./private/former-login";
+import { PostgreSqlLoginCheck } from "./private/login-check";
 import { checkNames, MAX_NAME_BYTES, refuseRename, requireUsername } from "./private/names";
+import { warnOfOpenSessions } from "./private/sessions";
 import {
   warnOfFailedDrop,
   warnOfLostMemberships,
@@ -141,6 +143,7 @@ export class PostgreSqlEngine implements IDbEngine {
     checkNames(scope, role, { name, roles, searchPath, overlaps: rotation.overlaps });
     this.refuseBackslash(scope, role, options);
     warnOfMissingSuperuser(scope, role);
+    warnOfOpenSessions(scope, rotation, name);
     const common = {
       engineName: "postgres",
       defaultScheme: "postgresql",
@@ -151,6 +154,7 @@ export class PostgreSqlEngine implements IDbEngine {
       // A rename changes the id, which the plan does not announce.
       identity: Hcl.after(role.name, role.id),
       identityScope: IdentityScope.ACCOUNT,
+      loginCheck: new PostgreSqlLoginCheck({ defaultDatabase: "postgres", managed: role }),
     };
     if (!rotation.overlaps) {
       warnOfLostMemberships(scope, role, name, roles === undefined ? rotation : undefined);
