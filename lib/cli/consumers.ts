@@ -5,6 +5,7 @@
  * there is none, as with a digest or a write-only argument, the references decide.
  */
 import { Credential, secretsIn } from "./credentials";
+import { belongsTo } from "./generations";
 import { Graph } from "./graph";
 import { changes, Instance, isSensitive, isUnknown, remains } from "./instances";
 import { Link, linker } from "./links";
@@ -68,7 +69,8 @@ export class Consumers {
   private add(credential: Credential, instance: Instance, verdict: Omit<Consumer, "address">): void {
     const consumers = this.of(credential);
     const earlier = consumers.get(instance);
-    if (instance !== credential.instance && (!earlier || SEVERITY[verdict.status] > SEVERITY[earlier.status])) {
+    const isOther = instance !== credential.instance && !belongsTo(this.graph, credential.instance, instance);
+    if (isOther && (!earlier || SEVERITY[verdict.status] > SEVERITY[earlier.status])) {
       this.found.set(credential, consumers.set(instance, { address: instance.address, ...verdict }));
     }
   }
@@ -104,6 +106,10 @@ export class Consumers {
         continue;
       }
       const { instances, isSure } = this.graph.match(instance, source);
+      if (this.graph.generations.has(source.block)) {
+        this.byGeneration(instance, { argument, source, kind }, instances);
+        continue;
+      }
       const isCertain = isSure && kind === "secret";
       // Where the reference is vague and the value shows whose secret it holds, the value has decided.
       if (!isCertain && kind !== "version" && this.holdsKnownSecret(instance, argument)) {
@@ -124,6 +130,23 @@ export class Consumers {
               : "it reads the secret, and gets no new value";
           this.add(credential, instance, { argument, status: isCertain ? "stale" : "unknown", detail });
         }
+      }
+    }
+  }
+
+  /** A plan does not show which generation an argument reads. But the old one lives on, so it is never stale yet. */
+  private byGeneration(instance: Instance, { argument, kind }: Link, generations: Instance[]): void {
+    const steps = generations.flatMap((generation) => this.changing.get(generation) ?? []);
+    const issuing = steps.filter(({ action }) => action !== "retired");
+    const mayHoldSecret = kind !== "version" && isSensitive(instance, argument);
+    for (const credential of issuing.length > 0 ? issuing : steps) {
+      if (changes(instance, argument)) {
+        if (mayHoldSecret || (kind === "version" && (isUnknown(instance, argument) || isWriteOnly(argument)))) {
+          this.add(credential, instance, { argument, status: "follows" });
+        }
+      } else if (credential.renews && mayHoldSecret) {
+        const detail = "it gets no new value, and the plan does not show which generation it reads";
+        this.add(credential, instance, { argument, status: "unknown", detail });
       }
     }
   }

@@ -1,4 +1,5 @@
 /** Which resources are credentials, and what the plan does to each. */
+import { stepOf } from "./generations";
 import { Graph } from "./graph";
 import { changes, Instance, isSensitive, isUnknown } from "./instances";
 import { Reasons } from "./reasons";
@@ -119,6 +120,11 @@ export function credentialsOf(graph: Graph): Credential[] {
     const secrets = secretsOf(graph, instance);
     if (!secrets) {
       return [];
+    }
+    const step = stepOf(graph, why, instance);
+    if (step) {
+      const ending = step.action === "retired" ? [...secrets.issued, ...secrets.given] : [];
+      return [{ instance, ...secrets, ...step, dying: secretsIn(instance.before, ending) }];
     }
     const [action, reasons = []] = outcome(graph, why, instance, secrets);
     const { issued, given } = secrets;

@@ -1,9 +1,9 @@
 /** Joins the configuration, which knows blocks, to the changes, which know instances. */
 import { Plan } from "./format";
-import { Instance, instancesOf, secretsOfDataSources } from "./instances";
-import { markerKinds } from "./markers";
+import { Instance, instancesOf, joinRevocations, secretsOfDataSources } from "./instances";
+import { generationBlocks, markerKinds } from "./markers";
 import { Argument, argumentsByBlock, Source } from "./references";
-import { MarkerKind } from "../terraform/private/description-format";
+import { GenerationBlocks, MarkerKind } from "../terraform/private/description-format";
 import { append, stepsOf } from "../terraform/private/paths";
 
 /** The instances that a reference may mean. */
@@ -43,6 +43,8 @@ export class Graph {
   readonly lookedUp: string[];
   /** This library's markers, by block. */
   readonly markers: Map<string, MarkerKind>;
+  /** The blocks that have an instance for each generation of a credential. */
+  readonly generations: Map<string, GenerationBlocks>;
   private readonly arguments: Map<string, Argument[]>;
   private readonly readers = new Map<string, string[]>();
   private readonly byBlock = new Map<string, Instance[]>();
@@ -50,9 +52,10 @@ export class Graph {
   private readonly byKeys = new Map<string, Instance[]>();
 
   constructor(plan: Plan) {
-    this.instances = instancesOf(plan);
     this.lookedUp = secretsOfDataSources(plan);
     this.markers = markerKinds(plan.configuration?.root_module);
+    this.generations = generationBlocks(plan.configuration?.root_module);
+    this.instances = joinRevocations(instancesOf(plan), this.markers);
     this.arguments = argumentsByBlock(plan.configuration?.root_module);
     for (const [block, all] of this.arguments) {
       const sources = new Set(all.flatMap((argument) => argument.sources.map((source) => source.block)));

@@ -2,6 +2,7 @@
 import { isDeepStrictEqual } from "util";
 import { Plan, ResourceChange, StateModule, StateResource } from "./format";
 import { factsOf, isWriteOnly, TypeFacts, versionArguments } from "../catalog";
+import { MarkerKind } from "../terraform/private/description-format";
 import { isObject, Json, pathOf, stepsOf, stringsIn, valuesAt } from "../terraform/private/paths";
 
 export type Action = "no-op" | "create" | "update" | "replace" | "delete" | "forget";
@@ -116,6 +117,23 @@ function joinOperations(instances: Instance[]): Instance[] {
     return { ...instance, action: "replace", reason: "replace_by_triggers", before, dependsOn };
   });
   return all.filter((instance) => !joined.has(instance));
+}
+
+/** The reason that `joinRevocations` gives. */
+export const REVOKE_WAS_SET = "revoke_was_set";
+
+/** Setting `revoke` deletes a rotation's or a schedule's marker at the index 1 and creates it at 0: a replacement. */
+export function joinRevocations(instances: Instance[], markers: Map<string, MarkerKind>): Instance[] {
+  const isDiscarded = ({ address, block, action }: Instance): boolean =>
+    action === "delete" && address.endsWith("[1]") && /^(rotation|schedule)$/.test(`${markers.get(block)?.role}`);
+  const discarded = new Map(instances.filter(isDiscarded).map((old) => [old.address.replace(/1\]$/, "0]"), old]));
+  return instances
+    .filter((instance) => !isDiscarded(instance))
+    .map((instance): Instance => {
+      const old = instance.action === "create" && discarded.get(instance.address);
+      const replaced = { action: "replace" as const, reason: REVOKE_WAS_SET, replacePaths: ["triggers_replace"] };
+      return old ? { ...instance, ...replaced, before: old.before, dependsOn: old.dependsOn } : instance;
+    });
 }
 
 /** Whether a tree of flags marks anything at, above or below a path. */

@@ -2,6 +2,7 @@
 import { ConfigModule } from "./format";
 import {
   DESCRIPTION_VARIABLE,
+  GenerationBlocks,
   MarkerKind,
   MarkerRole,
   parseDescription,
@@ -19,6 +20,17 @@ export function markerKinds(module: ConfigModule = {}, prefix = ""): Map<string,
     ...markerKinds(call.module, `${prefix}module.${name}.`),
   ]);
   return new Map([...own.map(([address, kind]) => [prefix + address, kind] as const), ...called]);
+}
+
+/** By the address of each block that has an instance for each generation, all such blocks of its credential. */
+export function generationBlocks(module: ConfigModule = {}, prefix = ""): Map<string, GenerationBlocks> {
+  const own = (parseDescription(module.variables?.[DESCRIPTION_VARIABLE]?.default)?.generations ?? [])
+    .map((all) => ({ ...all, blocks: all.blocks.map((block) => prefix + block), by: prefix + all.by }))
+    .flatMap((all) => all.blocks.map((block) => [block, all] as const));
+  const called = Object.entries(module.module_calls ?? {}).flatMap(([name, call]) => [
+    ...generationBlocks(call.module, `${prefix}module.${name}.`),
+  ]);
+  return new Map([...own, ...called]);
 }
 
 /** The first release emitted no description. These two tables are what it did, and so never change. */

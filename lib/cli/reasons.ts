@@ -1,6 +1,6 @@
 /** Why a resource changes: followed back through markers and generators to where the change starts. */
 import { Graph } from "./graph";
-import { changes, Instance, isUnknown } from "./instances";
+import { changes, Instance, isUnknown, REVOKE_WAS_SET } from "./instances";
 import { Reason } from "./report";
 import { hasExpired } from "./schedules";
 import { changedTriggers, replaceTriggersOf } from "./wiring";
@@ -17,6 +17,8 @@ const TERRAFORM_REASONS: Record<string, string> = {
   delete_because_wrong_repetition: "count or for_each was added or removed",
   delete_because_no_move_target: "moved to an address that is not configured",
 };
+
+export const REVOKED = "revoked";
 
 function distinct(reasons: Reason[]): Reason[] {
   return [...new Map(reasons.map((reason) => [`${reason.cause} ${reason.address}`, reason])).values()];
@@ -70,11 +72,12 @@ export class Reasons {
       : this.graph.match(reader, source).instances.filter(({ action }) => action !== "no-op");
   }
 
-  private behind(instance: Instance): Reason[] {
+  /** Why a marker, a clock or a generator changes. Each reason has the address at which the change starts. */
+  behind(instance: Instance): Reason[] {
     if (!this.known.has(instance)) {
       this.known.set(instance, []);
       const reasons = this.start(instance).map(({ cause, address = instance.address }) => ({ cause, address }));
-      this.known.set(instance, reasons);
+      this.known.set(instance, distinct(reasons));
     }
     return this.known.get(instance) ?? [];
   }
@@ -94,6 +97,9 @@ export class Reasons {
     if (role === "fingerprint") {
       return [{ cause: "a guarded argument changed" }];
     }
+    if (role === "revocation") {
+      return action === "replace" ? [{ cause: REVOKED }] : [];
+    }
     if (role !== "rotation" && role !== "schedule" && role !== "trigger") {
       return reasons;
     }
@@ -104,6 +110,18 @@ export class Reasons {
     const own = names
       .filter((name) => Object.hasOwn(causes, name) && (name !== "schedule" || upstream.length === 0))
       .map((name) => ({ cause: causes[name] }));
-    return own.length + upstream.length > 0 ? [...own, ...upstream] : reasons;
+    const all = [...this.revocationOf(instance), ...own, ...upstream];
+    return all.length > 0 ? all : reasons;
+  }
+
+  /** Terraform gives one reason for a replacement, so a trigger that changes in the same run can hide this one. */
+  private revocationOf(marker: Instance): Reason[] {
+    if (marker.reason === REVOKE_WAS_SET) {
+      return [{ cause: REVOKED }];
+    }
+    return marker.dependsOn
+      .filter((block) => this.graph.markers.get(block)?.role === "revocation")
+      .flatMap((block) => this.passing(marker, { block }))
+      .flatMap((revocation) => this.behind(revocation));
   }
 }

@@ -1,5 +1,6 @@
 /** What each resource's arguments read, followed through module variables and outputs. A plan shows no locals. */
 import { ConfigBlock, ConfigModule } from "./format";
+import { DESCRIPTION_VARIABLE, parseDescription } from "../terraform/private/description-format";
 import { blockSteps, isObject, pathOf, stepsOf } from "../terraform/private/paths";
 
 export interface Source {
@@ -93,6 +94,9 @@ function resolve(scope: Scope, steps: string[]): Resolved {
 
 function scopesOf(module: ConfigModule, prefix = "", parent?: Scope, call?: ConfigBlock): Scope[] {
   const scope: Scope = { prefix, module, parent, call, children: new Map(), resolved: new Map() };
+  // These locals only pick a generation, so nothing hides behind them.
+  const { generations = [] } = parseDescription(module.variables?.[DESCRIPTION_VARIABLE]?.default) ?? {};
+  generations.flatMap(({ keys }) => keys).forEach((local) => scope.resolved.set(local, []));
   const nested = Object.entries(module.module_calls ?? {}).flatMap(([name, inner]) => {
     const scopes = scopesOf(inner.module ?? {}, `${prefix}module.${name}.`, scope, inner);
     scope.children.set(name, scopes[0]);

@@ -1,6 +1,6 @@
 /** The review's result, which is also its JSON output. It holds addresses, attribute names and dates, and no other value. */
 
-/** `retired` is the removal of an older generation that an unfinished overlap left behind. */
+/** `retired` is the end of an older generation: one that was kept, or that an unfinished overlap left behind. */
 export type CredentialAction = "created" | "rotated" | "replaced" | "destroyed" | "retired" | "forgotten";
 
 export interface Reason {

@@ -2,6 +2,7 @@
 import { Consumers } from "./consumers";
 import { Credential, credentialsOf } from "./credentials";
 import { Plan } from "./format";
+import { mainOf } from "./generations";
 import { Graph } from "./graph";
 import { Consumer, CredentialReport, Report } from "./report";
 import { schedulesOf } from "./schedules";
@@ -24,12 +25,25 @@ function generatorsOf(credentials: Credential[], consumers: Consumers): Map<Cred
   return folded;
 }
 
+/** Adds, for each generation, its other resources that take the same step. */
+function addParts(graph: Graph, credentials: Credential[], folded: Map<Credential, Credential[]>): void {
+  const byInstance = new Map(credentials.map((credential) => [credential.instance, credential]));
+  for (const part of credentials) {
+    const instance = mainOf(graph, part.instance);
+    const main = instance && byInstance.get(instance);
+    if (main && main.action === part.action) {
+      append(folded, main, part);
+    }
+  }
+}
+
 export function review(plan: Plan, now: number): Report {
   const graph = new Graph(plan);
   const all = credentialsOf(graph);
   const consumers = new Consumers(graph, all);
   const changing = all.filter(({ action }) => action);
   const generators = generatorsOf(changing, consumers);
+  addParts(graph, changing, generators);
   const folded = new Set([...generators.values()].flat());
 
   // for_each takes an unmarked secret as a key without complaint.
