@@ -2,7 +2,12 @@
 import { TerraformElement, TerraformStack } from "cdktf";
 import { IConstruct } from "constructs";
 import { factsOf, TypeFacts } from "../../catalog";
-import { Description, DESCRIPTION_VARIABLE, parseDescription } from "../../terraform/private/description-format";
+import {
+  Description,
+  DESCRIPTION_VARIABLE,
+  MarkerRole,
+  parseDescription,
+} from "../../terraform/private/description-format";
 import { addressPrefix } from "../../terraform/private/framework";
 import {
   append,
@@ -64,6 +69,8 @@ export class Configuration {
   readonly blocks = new Map<string, Block>();
   private readonly locals: Map<string, unknown>;
   private readonly expressions = new Map<string, Expression>();
+  private readonly roles = new Map<string, MarkerRole>();
+  private readonly generations = new Set<string>();
   private reads?: Map<Block, Read[]>;
 
   constructor(
@@ -98,6 +105,23 @@ export class Configuration {
     for (const [kind, prefix] of Object.entries(NAMED)) {
       entries(json[kind]).forEach(([name, body]) => add(kind as Block["kind"], prefix.slice(0, -1), name, body));
     }
+    const { markers = [], generations = [] } = this.description ?? {};
+    markers.forEach(({ role, addresses }) => addresses.forEach((address) => this.roles.set(address, role)));
+    for (const { blocks, keys, by } of generations) {
+      blocks.forEach((block) => this.generations.add(block));
+      // Behind these locals is the timetable of the generations. It decides when one ends, but only a rotation adds one.
+      keys.forEach((local) => this.locals.set(stepsOf(local)[1], `\${${by}.id}`));
+    }
+  }
+
+  /** What the marker at an address is for, if it is one of this library's. */
+  roleOf(address: string): MarkerRole | undefined {
+    return this.roles.get(address);
+  }
+
+  /** Whether a block has one instance for each generation of a credential that keeps its previous one. */
+  hasGenerations({ address }: Block): boolean {
+    return this.generations.has(address);
   }
 
   /** What the stack's constructs say about their wiring. */

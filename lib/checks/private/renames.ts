@@ -23,7 +23,10 @@ export class Renames {
       }
     }
     for (const { from, to } of valuesAt(config.json, "moved").filter(isObject)) {
-      this.next.set(`${from}`, `${to}`);
+      // These two are the wiring of revoke and of keepPrevious. The block stays, and its triggers show the change.
+      if (to !== `${from}[1]` && to !== `${from}["first"]`) {
+        this.next.set(`${from}`, `${to}`);
+      }
     }
     this.next.forEach((_, old) => append(this.former, this.address(old), old));
   }

@@ -3,6 +3,7 @@ import { TerraformResource } from "cdktf";
 import { IConstruct } from "constructs";
 import { Block, Configuration } from "./configuration";
 import { Renames } from "./renames";
+import { isRevocation, REVOKE, revokeOf, withoutRevoke } from "./revocations";
 import { closure, driversOf, renewingArguments, secretArguments, sha256 } from "./wiring";
 import { isWriteOnly } from "../../catalog";
 import { pathOf, stringsIn } from "../../terraform/private/paths";
@@ -29,7 +30,7 @@ function triggersOf(config: Configuration, block: Block, hidden = digest): Recor
     if (typeof value === "object" && value !== null) {
       Object.entries(value).forEach(([key, item]) => add(`${path}.${key}`, item, isSecret));
     } else if (value !== null && value !== undefined && !triggers.has(path)) {
-      const text = String(value);
+      const text = withoutRevoke(config, String(value));
       const mayHoldSecret = isSecret ? isLiteral(text) || !/^\$\{[^"]*\}$/.test(text) : /sensitive\([^)]*"/.test(text);
       triggers.set(path, mayHoldSecret ? hidden(text) : text);
       for (const { steps } of scan(text).traversals.filter((traversal) => traversal.steps[0] === "local")) {
@@ -42,7 +43,10 @@ function triggersOf(config: Configuration, block: Block, hidden = digest): Recor
   // A holder's content is a copy: changing it renews no credential.
   const secrets = secretArguments(block);
   const paths = renewingArguments(block).filter((path) => block.facts.role !== "holder" || !secrets.includes(path));
-  for (const path of [...paths, "count", "for_each"]) {
+  const revoke = revokeOf(config, block);
+  add(REVOKE, revoke, false);
+  add("for_each", config.hasGenerations(block) ? "each generation" : undefined, false);
+  for (const path of [...paths, ...(revoke === undefined ? ["count", "for_each"] : [])]) {
     if (!isWriteOnly(path) && !config.ignores(block, path)) {
       const values = config.valuesAt(block, path);
       add(path, values.length === 1 ? values[0] : values, secrets.includes(path));
@@ -52,9 +56,9 @@ function triggersOf(config: Configuration, block: Block, hidden = digest): Recor
   [...triggers.keys()]
     .filter((path) => config.ignores(block, path.replace(/\.\d+(?=\.|$)/g, "")))
     .forEach((path) => triggers.delete(path));
-  stringsIn(config.lifecycle(block, "replace_triggered_by")).forEach((entry, i) =>
-    triggers.set(REPLACE_TRIGGER + i, entry),
-  );
+  stringsIn(config.lifecycle(block, "replace_triggered_by"))
+    .filter((entry) => config.roleOf(entry) !== "revocation")
+    .forEach((entry, i) => triggers.set(REPLACE_TRIGGER + i, entry));
   return Object.fromEntries(sorted(triggers));
 }
 
@@ -67,7 +71,11 @@ export function storedFormat(config: Configuration, scope: IConstruct): StoredRe
     (block) => driversOf(config, block).filter(({ kind, facts }) => kind === "resource" && facts.role),
   );
   return sorted([...new Set([...own, ...credentials])].map((block) => [block.address, block])).map(
-    ([address, block]) => ({ address, credential: credentials.has(block), triggers: triggersOf(config, block) }),
+    ([address, block]) => ({
+      address,
+      credential: credentials.has(block) && !isRevocation(config, block),
+      triggers: triggersOf(config, block),
+    }),
   );
 }
 
@@ -98,7 +106,7 @@ export function differences(before: StoredResource[], config: Configuration): st
         // A replace trigger that is new does not fire, and an ignored argument changes nothing.
         const isKept = path.startsWith(REPLACE_TRIGGER)
           ? was === undefined || Object.values(now).includes(was)
-          : was === now[path] || config.ignores(block, path);
+          : was === now[path] || (path === REVOKE && now[path] === undefined) || config.ignores(block, path);
         return isKept ? [] : [`${block.address}: ${path} was ${shown(old[path])} and is ${shown(now[path])}`];
       });
     });

@@ -46,6 +46,7 @@ export function driversOf(config: Configuration, block: Block): Block[] {
   // The value of a write-only argument is in no diff: only its version counts.
   const live = paths.filter((path) => !path.endsWith("_wo") && !config.ignores(block, path));
   return [
+    ...config.referencesIn(config.hasGenerations(block) ? block.body.for_each : []),
     ...config.referencesIn(live.map((path) => config.valuesAt(block, path))),
     // An expired clock is planned as a create, which replace_triggered_by ignores.
     ...config.replaceTriggers(block).filter(({ target }) => target.facts.role !== "clock"),
