@@ -16,7 +16,7 @@ import {
   RotationStrategy,
   Workload,
 } from "../../lib";
-import { ALL_TOOLS, GRID_ONLY, lab, postgres, remedies, scenario, Workspace } from "../lab";
+import { ALL_TOOLS, GRID_ONLY, lab, ORDINARY, postgres, remedies, scenario, Workspace } from "../lab";
 import { LOOPBACK } from "../lab/servers";
 
 type Props = Partial<RotatingDbUserProps>;
@@ -92,7 +92,7 @@ scenario(
     await ws.apply("-destroy", "-refresh=false");
     expect(await postgres.roles(ws.id)).toEqual([]);
   },
-  { ...ALL_TOOLS, always: ["terraform", "opentofu"] },
+  { ...ALL_TOOLS, always: ["terraform"] },
 );
 
 scenario("a login that does not work reaches no delivery, and the next apply delivers it once it does", async (ws) => {
@@ -225,30 +225,34 @@ async function ovhServer(ws: Workspace): Promise<net.Server> {
   return server.unref();
 }
 
-for (const version of ["0.37.0", "2.19.0"]) {
-  scenario(`on OVH ${version}, a reset in the console stops the plan`, async (ws) => {
-    const server = await ovhServer(ws);
-    const ovh = ws.standIn("ovh");
-    const { port } = server.address() as net.AddressInfo;
-    ovh.edit((service) => (service.endpoints = { c: [{ component: "postgresql", domain: LOOPBACK, port }] }));
-    const edit = (props: Props) => {
-      ws.synth((stack) => {
-        new OvhProvider(stack, "ovh", { version });
-        const engine = DbEngine.ovhPostgreSql({ serviceName: "p", clusterId: "c", lookUpEndpoint: true });
-        // The lab's server has neither TLS nor OVH's default database.
-        const ofLab = { database: "postgres", uriParameters: { sslmode: "disable" } };
-        user(ws, stack, "app", { engine, username: ws.id, endpoint: undefined, ...ofLab, ...props });
-      });
-      return ws;
-    };
-    await edit({}).converge();
-    ovh.edit((service) => (service.users[0].password = "reset in the console"));
-    expect(await ws.failedPlan()).toMatch(refused(ws.id));
+for (const [version, coverage] of Object.entries({ "0.37.0": ORDINARY, "2.19.0": GRID_ONLY })) {
+  scenario(
+    `on OVH ${version}, a reset in the console stops the plan`,
+    async (ws) => {
+      const server = await ovhServer(ws);
+      const ovh = ws.standIn("ovh");
+      const { port } = server.address() as net.AddressInfo;
+      ovh.edit((service) => (service.endpoints = { c: [{ component: "postgresql", domain: LOOPBACK, port }] }));
+      const edit = (props: Props) => {
+        ws.synth((stack) => {
+          new OvhProvider(stack, "ovh", { version });
+          const engine = DbEngine.ovhPostgreSql({ serviceName: "p", clusterId: "c", lookUpEndpoint: true });
+          // The lab's server has neither TLS nor OVH's default database.
+          const ofLab = { database: "postgres", uriParameters: { sslmode: "disable" } };
+          user(ws, stack, "app", { engine, username: ws.id, endpoint: undefined, ...ofLab, ...props });
+        });
+        return ws;
+      };
+      await edit({}).converge();
+      ovh.edit((service) => (service.users[0].password = "reset in the console"));
+      expect(await ws.failedPlan()).toMatch(refused(ws.id));
 
-    await edit({ trigger: "2" }).converge();
-    const login = await held(ws, "app");
-    expect([login.password, await postgres.logsIn(login)]).toEqual([ovh.read().users[0].password, true]);
-    expect(await edit({ trigger: "2", revoke: "leak" }).apply()).toContain(`WHERE usename = E'${ws.id}';`);
-    server.close();
-  });
+      await edit({ trigger: "2" }).converge();
+      const login = await held(ws, "app");
+      expect([login.password, await postgres.logsIn(login)]).toEqual([ovh.read().users[0].password, true]);
+      expect(await edit({ trigger: "2", revoke: "leak" }).apply()).toContain(`WHERE usename = E'${ws.id}';`);
+      server.close();
+    },
+    coverage,
+  );
 }
