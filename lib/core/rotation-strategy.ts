@@ -65,7 +65,12 @@ export class RotationStrategy {
 
   /** Creates and delivers the new credential without waiting. A later apply removes the old one. */
   public static keepPrevious(options: KeepPreviousOptions): RotationStrategy {
-    return new RotationStrategy((context) => new KeepPrevious(context, options), true, options?.duration);
+    return new RotationStrategy(
+      (context) => new KeepPrevious(context, options),
+      true,
+      options?.duration,
+      options?.activateAfter,
+    );
   }
 
   /** Whether old and new are both valid for a while. */
@@ -74,6 +79,9 @@ export class RotationStrategy {
   /** For how long. Undefined when rotating in place. */
   public readonly grace?: Duration;
 
+  /** How long a new credential is only the next one. Undefined if it is current at once. */
+  public readonly activateAfter?: Duration;
+
   /**
    * Makes the object that does the wiring for one credential. Many credentials may share a strategy.
    *
@@ -81,9 +89,15 @@ export class RotationStrategy {
    */
   public readonly _wiring: (context: StrategyContext) => StrategyWiring;
 
-  private constructor(wiring: RotationStrategy["_wiring"], overlaps: boolean, grace?: Duration) {
+  private constructor(
+    wiring: RotationStrategy["_wiring"],
+    overlaps: boolean,
+    grace?: Duration,
+    activateAfter?: Duration,
+  ) {
     this._wiring = wiring;
     this.overlaps = overlaps;
     this.grace = grace;
+    this.activateAfter = activateAfter;
   }
 }

@@ -3,7 +3,7 @@ import { AfterApply } from "../../../guards";
 import { Duration, Props } from "../../../props";
 import { RunMarker } from "../../../terraform";
 import { Generations } from "../../generations";
-import { TrackOptions } from "../../rotation-options";
+import { IdentityScope, TrackOptions } from "../../rotation-options";
 import type { KeepPreviousOptions } from "../../rotation-strategy";
 import { StrategyContext, StrategyWiring } from "../wiring";
 
@@ -44,7 +44,8 @@ export class KeepPrevious implements StrategyWiring {
     const generations = this.made as Generations;
     generations._track(resource);
     const triggers = { ...options.triggers, generation: rotation.version };
-    const applied = new AfterApply(rotation, "Applied", { resource, triggers });
+    const identity = options.identityScope === IdentityScope.CREDENTIAL ? options.identity : undefined;
+    const applied = new AfterApply(rotation, "Applied", { resource, triggers, identity });
     this.waitFor([resource, applied.resource]);
     return applied;
   }
