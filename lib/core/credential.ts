@@ -63,6 +63,12 @@ export interface DeliveryConfig {
   readonly followedBy?: TerraformResource[];
 }
 
+/** A convention that a credential's fields follow. A delivery may then label its copy as such. */
+export enum CredentialFormat {
+  /** A certificate in the field `tls.crt`, and its private key in `tls.key`, both as PEM. */
+  TLS = "TLS",
+}
+
 /** The props of `Credential`. */
 export interface CredentialProps extends TrackOptions {
   /** The resource that issues the credential. */
@@ -118,6 +124,13 @@ export interface CredentialProps extends TrackOptions {
    * @default - none
    */
   readonly readyAfter?: TerraformResource[];
+
+  /**
+   * The convention that the fields follow. Changing it issues no new credential, but may recreate a delivery.
+   *
+   * @default - none
+   */
+  readonly format?: CredentialFormat;
 }
 
 /** The base of the constructs that yield a credential. A subclass creates its resources, then calls `issue`. */
@@ -142,6 +155,11 @@ export abstract class CredentialBase extends Construct implements ICredential {
   /** A value that is not secret and that changes exactly when the credential does. */
   public get version(): string {
     return this.state.applied.version;
+  }
+
+  /** The convention that the fields follow, if any. */
+  public get format(): CredentialFormat | undefined {
+    return this.state.props.format;
   }
 
   /** Lets `dependsOn` wait until the credential is live. */

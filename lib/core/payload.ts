@@ -1,6 +1,6 @@
 import { TerraformResource } from "cdktf";
 import { Construct } from "constructs";
-import type { ICredential } from "./credential";
+import type { CredentialBase, CredentialFormat, ICredential } from "./credential";
 import { DeliveryBaseOptions, DeliveryKind } from "./delivery-options";
 import { Generations } from "./generations";
 import { OwnText } from "./own-text";
@@ -58,6 +58,11 @@ export class Payload {
         Props.requireExactText(scope, `extra.${key}`, text);
       }
     }
+  }
+
+  /** The convention that the credential's fields follow, if any. The user's `keys` may leave some of them out. */
+  public get format(): CredentialFormat | undefined {
+    return (this.credential as Partial<CredentialBase>).format;
   }
 
   /** The content as one text. For a place that holds keys, a JSON object of them. */

@@ -5,6 +5,7 @@ import { requireNamespace, requireObjectName } from "./private/names";
 import { restart } from "./private/restart";
 import { Workload } from "./workload";
 import {
+  CredentialFormat,
   DeliveryBase,
   DeliveryConfig,
   DeliveryContent,
@@ -34,7 +35,7 @@ export interface KubernetesSecretOptions extends DeliveryOptions, DeliveryConten
   /**
    * The Secret's type. Changing it recreates the Secret.
    *
-   * @default "Opaque"
+   * @default - `kubernetes.io/tls` for a certificate with the keys `tls.crt` and `tls.key`, and otherwise `Opaque`
    */
   readonly type?: string;
 
@@ -105,8 +106,9 @@ export class KubernetesSecretDelivery extends DeliveryBase {
 
   private secret(scope: Construct, payload: Payload): TerraformResource {
     const { SecretV1 } = binding<SecretModule>(scope, "kubernetes", "secret-v1");
-    const { name, labels, annotations, type } = this.options;
     const { keys, base64Keys } = payload;
+    const isTls = payload.format === CredentialFormat.TLS && "tls.crt" in keys && "tls.key" in keys;
+    const { name, labels, annotations, type = isTls ? "kubernetes.io/tls" : undefined } = this.options;
     const config = {
       ...payload.metaArguments,
       metadata: {
