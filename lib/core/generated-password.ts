@@ -84,21 +84,9 @@ export class GeneratedPassword {
     followStore(scope, rotation, store);
     useProvider(scope, "random");
 
-    const special = Hcl.isToken(specialCharacters) ? Hcl.of`(${specialCharacters} != "")` : specialCharacters !== "";
-    const overrideSpecial = Hcl.text(specialCharacters) || undefined;
+    const body = argumentsOf(rules);
     if (store) {
-      const generator = new EphemeralResource(scope, "Candidate", {
-        type: "random_password",
-        body: {
-          length,
-          special,
-          override_special: overrideSpecial,
-          min_lower: minLower,
-          min_upper: minUpper,
-          min_numeric: minDigits,
-          min_special: minSpecial,
-        },
-      });
+      const generator = new EphemeralResource(scope, "Candidate", { type: "random_password", body });
       rotation.generations?.repeat(generator);
       const candidate = generator.getStringAttribute("result");
       return store.bind(new Construct(scope, "Store"), { rotation, username: options.username ?? "", candidate });
@@ -107,8 +95,8 @@ export class GeneratedPassword {
     const { Password } = binding<PasswordModule>(scope, "random", "password");
     const password = new Password(scope, rotation.idFor("Password"), {
       length,
-      special: special as boolean,
-      overrideSpecial,
+      special: body.special as boolean,
+      overrideSpecial: Hcl.optionalText(body.override_special as string | undefined),
       minLower,
       minUpper,
       minNumeric: minDigits,
@@ -124,5 +112,27 @@ export class GeneratedPassword {
     return SecretValue.fromToken(current ? rotation.keepUntilNextRotation(current.unsafeUnwrap(), result) : result);
   }
 
+  /**
+   * Checks the rules, and returns the arguments of a `random_password` that keeps them, by their Terraform names.
+   *
+   * @param prop The prop in which your construct takes the rules, for error messages.
+   */
+  public static argumentsFor(scope: Construct, prop: string, rules?: PasswordRules): Record<string, unknown> {
+    return argumentsOf(completeRules(scope, prop, rules));
+  }
+
   private constructor() {}
+}
+
+function argumentsOf(rules: Required<PasswordRules>): Record<string, unknown> {
+  const { specialCharacters } = rules;
+  return {
+    length: rules.length,
+    special: Hcl.isToken(specialCharacters) ? Hcl.of`(${specialCharacters} != "")` : specialCharacters !== "",
+    override_special: specialCharacters || undefined,
+    min_lower: rules.minLower,
+    min_upper: rules.minUpper,
+    min_numeric: rules.minDigits,
+    min_special: rules.minSpecial,
+  };
 }

@@ -6,6 +6,7 @@ export * from "./db-engine";
 export * from "./delivery";
 export * from "./delivery-options";
 export * from "./generated-password";
+export * from "./generated-secret";
 export * from "./generations";
 export * from "./moved";
 export * from "./login-check";

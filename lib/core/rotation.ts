@@ -1,6 +1,7 @@
 import { TerraformResource, TerraformStack } from "cdktf";
 import { Construct } from "constructs";
 import { Generations } from "./generations";
+import { requireAsAtIssue } from "./private/as-at-issue";
 import { generationName } from "./private/generation-name";
 import { latestOf, RevocableMarker, revocationIn, targetsFor } from "./private/revocation";
 import { RotationProps, TrackOptions } from "./rotation-options";
@@ -32,6 +33,13 @@ export class Rotation extends Construct {
 
   /** When the plan was made that last set or changed `revoke`, here or on the schedule. Undefined without that prop. */
   public readonly revokedAt?: string;
+
+  /**
+   * Whether no service knows the credential, so that destroying its resource ends nothing.
+   *
+   * @internal
+   */
+  public _livesInCopies = false;
 
   private readonly revocation?: RunMarker;
   private readonly owner: Construct;
@@ -132,6 +140,16 @@ export class Rotation extends Construct {
     this.started().addTrigger(key, value);
   }
 
+  /**
+   * Like `addTrigger`, for a prop that decides which resources make up the credential, so that generations cannot differ
+   * in it. Under `keepPrevious`, a change stops the plan unless `revoke` ends the older generations.
+   */
+  public addExclusiveTrigger(prop: string, value?: string): void {
+    this.addTrigger(prop, value, `${prop} changed`);
+    const problem = "cannot be changed in this way under keepPrevious, since the credential in use would be lost";
+    requireAsAtIssue(this.owner, this, { id: `AtIssue-${prop}`, trigger: prop, value, prop, problem });
+  }
+
   /** A value that is `current` from the first apply until the next rotation, and `next` from then on. */
   public keepUntilNextRotation(current: string, next: string): string {
     const { startedAt } = this;
@@ -204,11 +222,12 @@ export class Rotation extends Construct {
   /** A delivery that cannot be read, replaced or written can hold up a revocation, so its plan says what to do then. */
   private adviseOnRevocation(resource: TerraformResource): void {
     if (this.revokedAt !== undefined) {
+      const advice = this._livesInCopies
+        ? "No service can end them: they work until every copy is replaced and its readers have reloaded."
+        : `This command ends them without touching a delivery: terraform apply ${targetsFor(resource)}`;
       Props.warnAtPlan(this, "Revoking", {
         condition: Hcl.of`(${this.revokedAt} != ${THIS_RUN})`,
-        message:
-          `${this.owner.node.path}: this run revokes all older credentials. If it fails, they may still work. This ` +
-          `command ends them without touching a delivery: terraform apply ${targetsFor(resource)}`,
+        message: `${this.owner.node.path}: this run revokes all older credentials. If it fails, they may still work. ${advice}`,
       });
     }
   }

@@ -39,7 +39,7 @@ class FallbackProvider extends RawProvider {
   }
 }
 
-const UTILITY_PROVIDERS = { time: ">= 0.13.1", random: ">= 3.7.2" };
+const UTILITY_PROVIDERS = { time: ">= 0.13.1", random: ">= 3.7.2", tls: ">= 4.2.1" };
 
 /** Spares the user from declaring a provider that has nothing to configure. */
 export function useProvider(scope: IConstruct, name: keyof typeof UTILITY_PROVIDERS): void {
