@@ -9,5 +9,7 @@ export * from "./providers/intersight";
 export * from "./providers/kubernetes";
 export * from "./providers/ovh";
 export * from "./providers/postgresql";
+export * from "./providers/random";
+export * from "./providers/tls";
 export * from "./providers/vcf";
 export * from "./public";

@@ -52,6 +52,10 @@ const VCF_ACCOUNTS = ["resource_name", "resource_type", "credentials.user_name",
 /** https://github.com/vmware/terraform-provider-vcf/issues/226 */
 const ONCE_ONLY = { argument: "once_only", removedIn: "0.15.1" };
 
+const PRIVATE_KEY_FORMS = ["private_key_pem", "private_key_openssh", "private_key_pem_pkcs8"];
+const CERTIFIED_NAMES = ["subject", "dns_names", "ip_addresses", "uris"];
+const CERTIFICATE_TERMS = ["validity_period_hours", "allowed_uses", "is_ca_certificate", "set_subject_key_id"];
+
 const TYPES: Record<string, TypeFacts> = {
   terraform_data: { role: "marker" },
   null_resource: { role: "marker" },
@@ -74,12 +78,19 @@ const TYPES: Record<string, TypeFacts> = {
   random_bytes: { role: "generator", issued: ["base64", "hex"], replacedBy: ["length"] },
   tls_private_key: {
     role: "generator",
-    issued: ["private_key_pem", "private_key_openssh", "private_key_pem_pkcs8"],
+    issued: PRIVATE_KEY_FORMS,
     replacedBy: ["algorithm", "ecdsa_curve", "rsa_bits"],
+  },
+  tls_cert_request: { ...holder("private_key_pem"), replacedBy: CERTIFIED_NAMES },
+  tls_self_signed_cert: { ...holder("private_key_pem"), replacedBy: [...CERTIFIED_NAMES, ...CERTIFICATE_TERMS] },
+  tls_locally_signed_cert: {
+    ...holder("ca_private_key_pem"),
+    replacedBy: ["cert_request_pem", "ca_cert_pem", ...CERTIFICATE_TERMS],
   },
   "ephemeral.random_password": { role: "generator", issued: ["result"] },
   "ephemeral.aws_secretsmanager_random_password": { role: "generator", issued: ["random_password"] },
-  "ephemeral.tls_private_key": { role: "generator", issued: ["private_key_pem", "private_key_openssh"] },
+  "ephemeral.tls_private_key": { role: "generator", issued: PRIVATE_KEY_FORMS },
+  "ephemeral.tls_public_key": { given: ["private_key_pem", "private_key_openssh"] },
 
   ovh_cloud_project_database_user: ovhUser({ fixedIn: "0.38.0" }),
   ovh_cloud_project_database_mongodb_user: ovhUser({ fixedIn: "0.38.0" }),

@@ -1,9 +1,11 @@
 /** No rule knows this library's constructs: they pass because of what they emit. */
+import { rootCertificates } from "tls";
 import { Password } from "@cdktf/provider-random/lib/password";
 import { TerraformResource, TerraformStack, TerraformVariable, Testing } from "cdktf";
 import { raw } from "./raw";
 import { examples } from "../../../examples";
 import {
+  CertificateIssuer,
   CredentialAssertions,
   DbEngine,
   Delivery,
@@ -15,7 +17,11 @@ import {
   OvhProvider,
   PasswordStore,
   RotatingAccessKey,
+  RotatingCertificate,
   RotatingDbUser,
+  RotatingSecret,
+  RotatingSigningKey,
+  RotationProps,
   RotationSchedule,
   RotationStrategy,
   SecretValue,
@@ -41,6 +47,22 @@ function database(stack: TerraformStack, type: string, managed: unknown): Terraf
   return resource;
 }
 
+const keepPrevious = RotationStrategy.keepPrevious({ duration: Duration.hours(1) });
+const dnsNames = ["api.internal"];
+const GENERATED: Record<string, (stack: TerraformStack, props: RotationProps, secret: SecretValue) => unknown> = {
+  "a secret": (stack, props, currentValue) => new RotatingSecret(stack, "C", { ...props, currentValue, bcrypt: true }),
+  "stored bytes": (stack, props) =>
+    new RotatingSecret(stack, "C", { ...props, bytes: 32, passwordStore: PasswordStore.secretsManager() }),
+  "a signing key": (stack, props) => new RotatingSigningKey(stack, "C", props),
+  "a stored signing key": (stack, props) =>
+    new RotatingSigningKey(stack, "C", { ...props, passwordStore: PasswordStore.secretsManager() }),
+  "a self-signed certificate": (stack, props) => new RotatingCertificate(stack, "C", { ...props, dnsNames }),
+  "a certificate from a CA": (stack, props, privateKey) => {
+    const issuer = CertificateIssuer.fromPem({ certificatePem: rootCertificates[0], privateKey });
+    return new RotatingCertificate(stack, "C", { ...props, dnsNames, issuer });
+  },
+};
+
 const BUILDERS: Record<string, (stack: TerraformStack, secret: SecretValue, schedule: RotationSchedule) => unknown> = {
   OVH: (stack, _, schedule) => new RotatingDbUser(stack, "C", { engine: mongo, username: "a", schedule }),
   "OVH, adopted": (stack) => {
@@ -65,6 +87,15 @@ const BUILDERS: Record<string, (stack: TerraformStack, secret: SecretValue, sche
     ),
   ),
   "an access key": (stack, _, schedule) => new RotatingAccessKey(stack, "C", { username: "a", schedule }),
+  ...Object.fromEntries(
+    Object.entries({ "in place": undefined, overlap, "keep previous": keepPrevious }).flatMap(([name, strategy]) =>
+      Object.entries(GENERATED).map(([kind, build]) => [
+        `${kind}, ${name}`,
+        (stack: TerraformStack, secret: SecretValue, schedule: RotationSchedule) =>
+          build(stack, { schedule, strategy }, secret),
+      ]),
+    ),
+  ),
   replaceOnRotation: (stack, _, schedule) => schedule.replaceOnRotation(new Password(stack, "C", { length: 8 })),
   ...Object.fromEntries(
     ["aws_db_instance", "aws_docdb_cluster"].flatMap((type) =>

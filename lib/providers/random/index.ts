@@ -1,0 +1,2 @@
+export * from "./rotating-secret";
+export * from "./secret-props";

@@ -1,0 +1,28 @@
+/** A bcrypt hash that stays the same from run to run. */
+import { Construct } from "constructs";
+import { Generations, Hcl, Marker, Props, Resources, SecretValue } from "../../../public";
+
+/** bcrypt reads no further, so a longer secret would share its hash with others. */
+export const BCRYPT_BYTES = 72;
+
+export const TOO_LONG = `bcrypt reads only ${BCRYPT_BYTES} bytes, and the secret is longer`;
+
+/**
+ * Terraform's `bcrypt` picks a new salt in each run, so a marker keeps the hash for as long as the secret is the same.
+ * It stands among the triggers, because plans would print a recorded value.
+ *
+ * @param prop The prop to blame for a secret that is too long.
+ * @param generations Given for a secret that differs between them.
+ */
+export function stableHash(scope: Construct, prop: string, secret: SecretValue, generations?: Generations): string {
+  const value = secret.unsafeUnwrap();
+  const triggers = { of: Hcl.fingerprint(value), hash: Hcl.of`sensitive(bcrypt(${value}))` };
+  const marker = new Marker(scope, `Hash-${prop}`, { triggers });
+  const fits = Hcl.of`(${Hcl.byteLength(value)} <= ${BCRYPT_BYTES})`;
+  Resources.amend(marker, {
+    ignoreChanges: ["triggers_replace.hash"],
+    precondition: Props.condition(scope, prop, fits, TOO_LONG, "set bcrypt once a shorter secret is in use"),
+  });
+  generations?.repeat(marker);
+  return Hcl.of`${marker.getStringAttribute("triggers_replace")}.hash`;
+}

@@ -1,0 +1,53 @@
+import { TerraformResource } from "cdktf";
+import { SecretValue } from "../../public";
+
+/** A certificate authority that is managed elsewhere. */
+export interface IssuerPem {
+  /**
+   * The CA's certificate as PEM, followed by any intermediates above it. Changing it issues new certificates.
+   */
+  readonly certificatePem: string;
+
+  /** The CA's private key as PEM, with no passphrase. State holds it. Changing it alone issues no new certificate. */
+  readonly privateKey: SecretValue;
+
+  /**
+   * For an intermediate CA, the root that clients trust. It becomes `ca.crt`, and `certificatePem` is appended to
+   * `tls.crt`. Changing it issues no new certificate.
+   *
+   * @default - clients trust `certificatePem`
+   */
+  readonly rootPem?: string;
+}
+
+/** What only a CA that rotates has. */
+interface RotatingCa {
+  /** Its own certificate. Unlike its chain, that is known in a plan that changes only the CA above it. */
+  readonly ownPem: string;
+  /** Tells it of a resource that holds its certificates. */
+  waitFor(holder: TerraformResource): void;
+}
+
+/** The certificate authority that signs a `RotatingCertificate`. For one that rotates too, see its `asIssuer`. */
+export class CertificateIssuer {
+  /** A CA whose certificate and key you have. */
+  public static fromPem(pem: IssuerPem): CertificateIssuer {
+    return new CertificateIssuer(pem);
+  }
+
+  /** @internal */
+  public static _of(pem: IssuerPem, rotating: RotatingCa): CertificateIssuer {
+    return new CertificateIssuer(pem, rotating);
+  }
+
+  /** @internal */
+  public readonly _pem: IssuerPem;
+
+  /** @internal */
+  public readonly _rotating?: RotatingCa;
+
+  private constructor(pem: IssuerPem, rotating?: RotatingCa) {
+    this._pem = pem;
+    this._rotating = rotating;
+  }
+}

@@ -1,0 +1,111 @@
+import { TerraformResource } from "cdktf";
+import { Construct } from "constructs";
+import { CertificateIssuer } from "./certificate-issuer";
+import { RotatingCertificateProps } from "./certificate-props";
+import { certify } from "./private/certificate";
+import { namesOf } from "./private/names";
+import { privateKey } from "./private/private-key";
+import { chainOf, issuerOf, trustedOf } from "./private/trust";
+import { requireLongEnough, validityOf, warnOfEarlyExpiry } from "./private/validity";
+import { CredentialBase, CredentialFormat, Hcl, IDelivery, Props, Rotation, SecretValue } from "../../public";
+
+/**
+ * An X.509 certificate and its key, both new with each rotation. State holds the key.
+ *
+ * Its fields are `tls.crt`, `tls.key` and `ca.crt`, so a Kubernetes Secret gets the type `kubernetes.io/tls`. Its
+ * `resource` is the key.
+ */
+export class RotatingCertificate extends CredentialBase {
+  /** The raw `tls_self_signed_cert` or `tls_locally_signed_cert`. */
+  public readonly certificateResource: TerraformResource;
+
+  /** The field `tls.crt`: the current certificate as PEM, followed by any intermediates. It is not sensitive. */
+  public readonly certificatePem: string;
+
+  /** The field `ca.crt`: the certificates that clients should trust, as PEM. It is not sensitive. */
+  public readonly trustedPem: string;
+
+  /** The field `tls.key`: the current private key, as PKCS #8 PEM. */
+  public readonly privateKey: SecretValue;
+
+  /** When the current certificate expires, in RFC 3339. */
+  public readonly expiresAt: string;
+
+  private readonly rotation: Rotation;
+  private readonly isCa: boolean;
+  private readonly issuer?: CertificateIssuer;
+
+  constructor(scope: Construct, id: string, props: RotatingCertificateProps) {
+    super(scope, id);
+    if ((props as { passwordStore?: unknown }).passwordStore !== undefined) {
+      const problem = "the tls provider saves in state every key that it certifies, as it has no write-only argument";
+      throw Props.error(this, "passwordStore", problem, "remove it, and protect the state");
+    }
+    Props.requireWrittenOut(this, { isCa: props.isCa });
+    this.isCa = props.isCa ?? false;
+    this.issuer = props.issuer;
+    const names = namesOf(this, props);
+    const validity = validityOf(this, props);
+    const issuer = issuerOf(this, props);
+
+    const rotation = (this.rotation = new Rotation(this, "Rotation", props));
+    rotation.addTrigger("names", Hcl.of`jsonencode(${names})`, "names changed");
+    rotation.addTrigger("validity", Hcl.of`tostring(${validity.toHours()})`, "validity changed");
+    rotation.addTrigger("isCa", this.isCa ? "true" : undefined, "isCa changed");
+    const signer = this.issuer?._rotating?.ownPem ?? issuer?.certificatePem;
+    rotation.addTrigger("signer", signer && Hcl.of`sha256(${signer})`, "the CA's certificate changed");
+    rotation.addExclusiveTrigger("issuer", issuer && "true");
+
+    const { resource: key, replace, secret } = privateKey(this, rotation, props);
+    requireLongEnough(this, props, validity, key);
+    const parts = certify(this, props, { key, names, validity, issuer });
+    const [certificate] = parts;
+    this.certificateResource = certificate;
+    this.certificatePem = chainOf(certificate, issuer);
+    this.trustedPem = trustedOf(certificate, issuer, rotation.generations);
+    this.expiresAt = certificate.getStringAttribute("validity_end_time");
+    if (props.adopt?.certificateAddress !== undefined) {
+      warnOfEarlyExpiry(this, props, this.expiresAt);
+    }
+
+    this.issue({
+      resource: key,
+      replace,
+      parts,
+      rotation,
+      format: CredentialFormat.TLS,
+      secrets: { "tls.key": secret },
+    });
+    // Added apart, since both can change with the CA while the credential, and so its version, stays the same.
+    this.addField("tls.crt", SecretValue.fromToken(this.certificatePem));
+    this.addField("ca.crt", SecretValue.fromToken(this.trustedPem));
+    this.privateKey = this.fields["tls.key"];
+  }
+
+  /** This CA as the `issuer` of other certificates. They are issued anew whenever it is, and share its `ca.crt`. */
+  public asIssuer(): CertificateIssuer {
+    if (!this.isCa) {
+      throw Props.error(this, "asIssuer", "this certificate cannot sign others", "set isCa: true");
+    }
+    const pem = { certificatePem: this.certificatePem, privateKey: this.privateKey, rootPem: this.trustedPem };
+    return CertificateIssuer._of(pem, {
+      ownPem: this.certificateResource.getStringAttribute("cert_pem"),
+      waitFor: (holder) => {
+        this.rotation.waitFor(holder);
+        this.issuer?._rotating?.waitFor(holder);
+      },
+    });
+  }
+
+  /**
+   * Keeps a copy of the live certificate somewhere. Adding or removing a delivery issues no new certificate.
+   *
+   * @returns the resource that holds the copy
+   */
+  public deliverTo(delivery: IDelivery): TerraformResource {
+    const holder = super.deliverTo(delivery);
+    // The copy also holds a rotating CA's certificates, so that CA's waits count from when it was written.
+    this.issuer?._rotating?.waitFor(holder);
+    return holder;
+  }
+}
