@@ -35,7 +35,7 @@ export class RotatingCertificate extends CredentialBase {
   private readonly isCa: boolean;
   private readonly issuer?: CertificateIssuer;
 
-  constructor(scope: Construct, id: string, props: RotatingCertificateProps) {
+  constructor(scope: Construct, id: string, props: RotatingCertificateProps = {}) {
     super(scope, id);
     if ((props as { passwordStore?: unknown }).passwordStore !== undefined) {
       const problem = "the tls provider saves in state every key that it certifies, as it has no write-only argument";

@@ -5,6 +5,7 @@ import { TerraformOutput, TerraformStack, TerraformVariable } from "cdktf";
 import { converged, days, deliver, keep, Keys, overlap, privatePart, trusts } from "./support";
 import {
   CertificateIssuer,
+  Delivery,
   Duration,
   KeyAlgorithm,
   RawProvider,
@@ -13,6 +14,7 @@ import {
   RotatingCertificateProps,
   RotationSchedule,
   SecretValue,
+  Workload,
 } from "../../../lib";
 import { GRID_ONLY, scenario, Workspace } from "../../lab";
 
@@ -105,11 +107,18 @@ scenario(
       certificates(ws, (add) => {
         const strategy = keep({ activateAfter: days(2) });
         const issuer = add("root", { isCa: true, strategy, ...root }).asIssuer();
-        add("direct", { issuer, algorithm: KeyAlgorithm.ED25519 });
+        add("direct", { issuer, algorithm: KeyAlgorithm.ED25519 }).deliverTo(
+          Delivery.kubernetesSecret({ namespace: ws.id, name: "mounted", restart: [Workload.deployment("api")] }),
+        );
         add("below", { issuer: add("middle", { isCa: true, issuer }).asIssuer(), strategy: keep() });
       });
+    await ws.kubernetes.createWorkload(ws.id, "Deployment", "api");
+    const pods = () => ws.kubernetes.podAnnotations(ws.id, "Deployment", "api");
     const a = await converged(edit({}));
+    const before = await pods();
     const published = await converged(edit({ trigger: "2" }));
+    // Only ca.crt has changed, and the workload must read that too.
+    expect(await pods()).not.toEqual(before);
     ws.advance(3);
     const b = await converged(ws);
     const c = await converged(edit({ trigger: "2", revoke: "leak" }));
