@@ -53,8 +53,6 @@ const VCF_ACCOUNTS = ["resource_name", "resource_type", "credentials.user_name",
 const ONCE_ONLY = { argument: "once_only", removedIn: "0.15.1" };
 
 const PRIVATE_KEY_FORMS = ["private_key_pem", "private_key_openssh", "private_key_pem_pkcs8"];
-const CERTIFIED_NAMES = ["subject", "dns_names", "ip_addresses", "uris"];
-const CERTIFICATE_TERMS = ["validity_period_hours", "allowed_uses", "is_ca_certificate", "set_subject_key_id"];
 
 const TYPES: Record<string, TypeFacts> = {
   terraform_data: { role: "marker" },
@@ -81,12 +79,10 @@ const TYPES: Record<string, TypeFacts> = {
     issued: PRIVATE_KEY_FORMS,
     replacedBy: ["algorithm", "ecdsa_curve", "rsa_bits"],
   },
-  tls_cert_request: { ...holder("private_key_pem"), replacedBy: CERTIFIED_NAMES },
-  tls_self_signed_cert: { ...holder("private_key_pem"), replacedBy: [...CERTIFIED_NAMES, ...CERTIFICATE_TERMS] },
-  tls_locally_signed_cert: {
-    ...holder("ca_private_key_pem"),
-    replacedBy: ["cert_request_pem", "ca_cert_pem", ...CERTIFICATE_TERMS],
-  },
+  // Names and validity replace these too, but a new certificate for the same key costs no secret.
+  tls_cert_request: { ...holder("private_key_pem"), replacedBy: ["private_key_pem"] },
+  tls_self_signed_cert: { ...holder("private_key_pem"), replacedBy: ["private_key_pem"] },
+  tls_locally_signed_cert: { ...holder("ca_private_key_pem"), replacedBy: ["cert_request_pem", "ca_private_key_pem"] },
   "ephemeral.random_password": { role: "generator", issued: ["result"] },
   "ephemeral.aws_secretsmanager_random_password": { role: "generator", issued: ["random_password"] },
   "ephemeral.tls_private_key": { role: "generator", issued: PRIVATE_KEY_FORMS },

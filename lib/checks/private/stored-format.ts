@@ -42,7 +42,9 @@ function triggersOf(config: Configuration, block: Block, hidden = digest): Recor
 
   // A holder's content is a copy: changing it renews no credential.
   const secrets = secretArguments(block);
-  const paths = renewingArguments(block).filter((path) => block.facts.role !== "holder" || !secrets.includes(path));
+  const isCopy = (path: string): boolean =>
+    block.facts.role === "holder" && secrets.includes(path) && !block.facts.replacedBy?.includes(path);
+  const paths = renewingArguments(block).filter((path) => !isCopy(path));
   const revoke = revokeOf(config, block);
   add(REVOKE, revoke, false);
   add("for_each", config.hasGenerations(block) ? "each generation" : undefined, false);
