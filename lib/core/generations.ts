@@ -2,12 +2,12 @@ import { TerraformElement, TerraformLocal, TerraformResource, TerraformStack } f
 import { IConstruct } from "constructs";
 import { addressBeside } from "./private/former-addresses";
 import type { KeepPreviousOptions } from "./rotation-strategy";
+import { Props } from "../props";
+import { Hcl, Resources, Synthesis } from "../terraform";
 import { History } from "./strategies/keep-previous/history";
 import { Stops } from "./strategies/keep-previous/stops";
 import { Timetable } from "./strategies/keep-previous/timetable";
 import { StrategyContext } from "./strategies/wiring";
-import { Props } from "../props";
-import { Hcl, Resources, Synthesis } from "../terraform";
 import { describeGenerations } from "../terraform/private/description";
 import { lateString } from "../terraform/private/expression";
 import { Fragment } from "../terraform/private/fragment";

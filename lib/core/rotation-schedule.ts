@@ -1,11 +1,11 @@
 import { TerraformResource } from "cdktf";
 import { Construct } from "constructs";
-import { RevocableMarker, revocationIn } from "./private/revocation";
 import { Moved } from "./moved";
 import { ReplaceOnChange } from "../guards";
 import { spreadOf } from "../guards/private/spread";
 import { Duration, Props } from "../props";
 import { Hcl, Resources, Synthesis } from "../terraform";
+import { RevocableMarker, revocationIn } from "./private/revocation";
 import { binding, useProvider } from "../terraform/bindings";
 import { describeMarker } from "../terraform/private/description";
 

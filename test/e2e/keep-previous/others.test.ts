@@ -1,6 +1,6 @@
 /** `keepPrevious` on OVH's MongoDB, on the stand-in, and on a user's own resources. */
-import { Password } from "@cdktf/provider-random/lib/password";
 import { Role } from "@cdktf/provider-postgresql/lib/role";
+import { Password } from "@cdktf/provider-random/lib/password";
 import { TerraformOutput, TerraformStack } from "cdktf";
 import { Construct } from "constructs";
 import { keep, working } from "./site";

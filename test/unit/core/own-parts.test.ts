@@ -79,9 +79,7 @@ describe("a delivery on DeliveryBase", () => {
 
   test("that holds one text refuses two contents, and has no keys", () => {
     const deliver = (note: Note) => () => synth((stack) => credential(stack).deliverTo(note));
-    expect(deliver(new Note({ field: "token", template: "{{token}}" }))).toThrow(
-      "field: a note holds one value",
-    );
+    expect(deliver(new Note({ field: "token", template: "{{token}}" }))).toThrow("field: a note holds one value");
     expect(deliver(new Note({}, (payload) => payload.keys))).toThrow("keyed: is not set, so the payload has no keys");
   });
 });
