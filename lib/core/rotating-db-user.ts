@@ -181,11 +181,11 @@ export class RotatingDbUser extends CredentialBase {
   private verified(user: DbEngineConfig, rotation: Rotation, parameters: object[], database?: string): SecretValue {
     const { username, host, port, version } = this;
     if (!user.loginCheck) {
-      const fix = "remove it; of the built-in engines, DbEngine.postgreSql and DbEngine.ovhPostgreSql can";
+      const fix = "remove it, or use an engine whose page in the manual offers it";
       throw Props.error(this, "verifyLogin", "this engine cannot try a login", fix);
     }
     if (host === undefined) {
-      const fix = "give endpoint, or on OVH set engine.lookUpEndpoint";
+      const fix = "give endpoint, or set engine.lookUpEndpoint if the engine has that option";
       throw Props.error(this, "verifyLogin", "there is no endpoint to log in at", fix);
     }
     const resources = [user.resource, user.owner ?? [], user.readyAfter ?? []].flat();

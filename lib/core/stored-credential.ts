@@ -44,7 +44,7 @@ export class StoredCredential extends CredentialBase {
     Props.requireWrittenOut(this, { fields, writeOnly });
     requireFields(this, fields);
     if (typeof source?.bind !== "function") {
-      throw Props.error(this, "source", "is not a source", "use one such as CredentialSource.secretsManager(...)");
+      throw Props.error(this, "source", "is not a source", "make one with a method of CredentialSource");
     }
     const stored = source.bind(this, { writeOnly: writeOnly ?? true });
     Props.requireSecret(this, "source", stored.text);

@@ -19,8 +19,8 @@ export class Grantee extends Construct implements IRole {
   /** The role's name. */
   public readonly name: string;
 
-  /** @internal */
-  public readonly _metaArguments: ResourceOptions;
+  /** The `provider` and `dependsOn` of its policies. */
+  public readonly metaArguments: ResourceOptions;
 
   constructor(scope: Construct, id: string, props: GranteeProps) {
     super(scope, id);
@@ -31,6 +31,6 @@ export class Grantee extends Construct implements IRole {
       throw Props.error(this, "role", `${role.node.path} is in another stack`, fix);
     }
     this.name = role.name;
-    this._metaArguments = Props.metaArguments(this, props);
+    this.metaArguments = Props.metaArguments(this, props);
   }
 }

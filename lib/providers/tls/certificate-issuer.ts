@@ -21,7 +21,7 @@ export interface IssuerPem {
 }
 
 /** What only a CA that rotates has. */
-interface RotatingCa {
+export interface IRotatingCa {
   /** Its own certificate. Unlike its chain, that is known in a plan that changes only the CA above it. */
   readonly ownPem: string;
   /** Tells it of a resource that holds its certificates. */
@@ -35,19 +35,19 @@ export class CertificateIssuer {
     return new CertificateIssuer(pem);
   }
 
-  /** @internal */
-  public static _of(pem: IssuerPem, rotating: RotatingCa): CertificateIssuer {
+  /** A CA that rotates in this stack. `RotatingCertificate.asIssuer` calls this for you. */
+  public static fromRotating(pem: IssuerPem, rotating: IRotatingCa): CertificateIssuer {
     return new CertificateIssuer(pem, rotating);
   }
 
-  /** @internal */
-  public readonly _pem: IssuerPem;
+  /** The CA's certificate and key. */
+  public readonly pem: IssuerPem;
 
-  /** @internal */
-  public readonly _rotating?: RotatingCa;
+  /** Undefined for a CA that is managed elsewhere. */
+  public readonly rotating?: IRotatingCa;
 
-  private constructor(pem: IssuerPem, rotating?: RotatingCa) {
-    this._pem = pem;
-    this._rotating = rotating;
+  private constructor(pem: IssuerPem, rotating?: IRotatingCa) {
+    this.pem = pem;
+    this.rotating = rotating;
   }
 }

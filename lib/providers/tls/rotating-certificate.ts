@@ -52,7 +52,7 @@ export class RotatingCertificate extends CredentialBase {
     rotation.addTrigger("names", Hcl.of`jsonencode(${names})`, "names changed");
     rotation.addTrigger("validity", Hcl.of`tostring(${validity.toHours()})`, "validity changed");
     rotation.addTrigger("isCa", this.isCa ? "true" : undefined, "isCa changed");
-    const signer = this.issuer?._rotating?.ownPem ?? issuer?.certificatePem;
+    const signer = this.issuer?.rotating?.ownPem ?? issuer?.certificatePem;
     rotation.addTrigger("signer", signer && Hcl.of`sha256(${signer})`, "the CA's certificate changed");
     rotation.addExclusiveTrigger("issuer", issuer && "true");
 
@@ -88,11 +88,11 @@ export class RotatingCertificate extends CredentialBase {
       throw Props.error(this, "asIssuer", "this certificate cannot sign others", "set isCa: true");
     }
     const pem = { certificatePem: this.certificatePem, privateKey: this.privateKey, rootPem: this.trustedPem };
-    return CertificateIssuer._of(pem, {
+    return CertificateIssuer.fromRotating(pem, {
       ownPem: this.certificateResource.getStringAttribute("cert_pem"),
       waitFor: (holder) => {
         this.rotation.waitFor(holder);
-        this.issuer?._rotating?.waitFor(holder);
+        this.issuer?.rotating?.waitFor(holder);
       },
     });
   }
@@ -105,7 +105,7 @@ export class RotatingCertificate extends CredentialBase {
   public deliverTo(delivery: IDelivery): TerraformResource {
     const holder = super.deliverTo(delivery);
     // The copy also holds a rotating CA's certificates, so that CA's waits count from when it was written.
-    this.issuer?._rotating?.waitFor(holder);
+    this.issuer?.rotating?.waitFor(holder);
     return holder;
   }
 }

@@ -48,11 +48,11 @@ export interface Group {
   coverage?: Coverage;
   /** By subject, where its -target cases run. They are slow, so the others run only in the full grid. */
   targetCoverage?: Record<string, Coverage>;
+  /** Whether to rotate once before the first case, so that there is an older credential to remove. */
+  rotatesFirst?: boolean;
   providers?(stack: TerraformStack): void;
   /** Runs before each rotation. */
   betweenRounds?(ws: Workspace): void;
-  /** Whether to rotate once before the first case, so that there is an older credential to remove. */
-  rotatesFirst?: boolean;
 }
 
 interface Lane extends Copy {

@@ -18,7 +18,7 @@ const ovh = DbEngine.ovhPostgreSql({ clusterId: "c" });
 test.each([
   [{ engine: DbEngine.ovhMySql({ clusterId: "c" }) }, "this engine cannot try a login; remove it"],
   [{ endpoint: undefined }, "there is no endpoint to log in at; give endpoint"],
-  [{ engine: ovh, endpoint: undefined }, "there is no endpoint to log in at; give endpoint, or on OVH set"],
+  [{ engine: ovh, endpoint: undefined }, "there is no endpoint to log in at; give endpoint, or set engine"],
 ])("it is refused where it cannot work: %#", (props, message) => {
   expect(() => synth((stack) => user(stack, props))).toThrow(`stack/App: verifyLogin: ${message}`);
 });

@@ -85,7 +85,7 @@ export function grant(
     const copyId = granteeGrantId(scope);
     return (
       (role.node.tryFindChild(copyId) as TerraformResource | undefined) ??
-      followCopy(new IamRolePolicy(role, copyId, { ...role._metaArguments, role: Hcl.text(role.name), policy }), scope)
+      followCopy(new IamRolePolicy(role, copyId, { ...role.metaArguments, role: Hcl.text(role.name), policy }), scope)
     );
   }
   const id = grantId(scope, role);

@@ -19,18 +19,18 @@ export function issuerOf(scope: Construct, { issuer, strategy }: RotatingCertifi
   if (issuer === undefined) {
     return undefined;
   }
-  if (!issuer?._pem) {
+  if (!issuer?.pem) {
     const fix = "use CertificateIssuer.fromPem(), or asIssuer() of a RotatingCertificate";
     throw Props.error(scope, "issuer", "is not a CertificateIssuer", fix);
   }
-  if (issuer._rotating) {
+  if (issuer.rotating) {
     if (strategy?.activateAfter) {
       const problem = "with activateAfter, the certificate would stay in use after its rotating CA was withdrawn";
       throw Props.error(scope, "strategy", problem, "set activateAfter on the CA, which is what clients trust");
     }
-    return issuer._pem;
+    return issuer.pem;
   }
-  const { certificatePem, privateKey, rootPem } = issuer._pem;
+  const { certificatePem, privateKey, rootPem } = issuer.pem;
   requireCa(scope, "issuer.certificatePem", certificatePem);
   if (rootPem !== undefined) {
     requireCa(scope, "issuer.rootPem", rootPem);
