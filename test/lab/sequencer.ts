@@ -11,6 +11,9 @@ const LONGEST = [
   "aws-",
   "cross-",
   "overlap",
+  "keep-previous",
+  "moved",
+  "generated",
 ];
 
 export default class LongestFirst extends Sequencer {

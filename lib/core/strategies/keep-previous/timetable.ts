@@ -47,9 +47,12 @@ export class Timetable {
     this.restart = new RunMarker(rotation, "Restart");
     this.exempt = exemptOf(rotation, history, rotation.revokedAt);
     const isExempt = notBefore(this.exempt, time);
-    // A conditional and not &&: in the run that starts a wait, `applied` is unknown.
-    const hasPassed = (start: string, from: string, wait: Duration, now: string): string =>
-      Hcl.of`(${start}.planned == ${NOW} ? false : ${notBefore(now, after(latest([from, this.restart.recorded]), wait))})`;
+    const hasPassed = (start: string, from: string, wait: Duration, now: string): string => {
+      // Never from before the plan, even if the machine that applied it had a slow clock.
+      const end = after(latest([from, Hcl.of`${start}.planned`, this.restart.recorded]), wait);
+      // A conditional and not &&: in the run that starts a wait, `applied` is unknown.
+      return Hcl.of`(${start}.planned == ${NOW} ? false : ${notBefore(now, end)})`;
+    };
 
     // A generation that still waited when a newer one was issued is skipped: that one took its place as the next.
     const issued = history.issued.recorded(time);
