@@ -102,6 +102,8 @@ scenario(
     expect(await both(ws, { strategy }, { store: false }).failedPlan()).toContain(
       "passwordStore: cannot be added or removed",
     );
+    await both(ws, { strategy, revoke: "1" }, { store: false }).converge();
+    expect(await working(b, await held(ws))).toEqual([false, true]);
   },
   GRID_ONLY,
 );
