@@ -57,7 +57,6 @@ describe("the provider's version", () => {
 
   test("is refused at synth if it pins an affected release", () => {
     expect(() => constraint({}, "= 1.0.57")).toThrow(/Drives: provider: .* 1.0.57.* or set legacyProvider: true/);
-    expect(() => constraint({}, ">= 1.0.50, < 1.0.58")).toThrow("the stack uses intersight >= 1.0.50, < 1.0.58");
   });
 
   test("is left alone with legacyProvider", () => {

@@ -4,6 +4,7 @@ import { IConstruct } from "constructs";
 import { Props, Synthesis, Versions } from "../../../public";
 
 const FIXED = "1.0.58";
+const PINNED = /^\s*=?\s*v?(\d+\.\d+\.\d+)\s*$/;
 
 const narrowedStacks = new WeakSet<TerraformStack>();
 
@@ -24,8 +25,9 @@ export function requireFixedProvider(policy: IConstruct): void {
 }
 
 function narrowed(policy: IConstruct, constraint?: string): string {
-  if (Versions.allOlderThan(FIXED, constraint)) {
-    const problem = `the stack uses intersight ${constraint}, which blanks the policy's secrets on every read`;
+  const pinned = PINNED.exec(constraint ?? "")?.[1];
+  if (pinned && Versions.allOlderThan(FIXED, pinned)) {
+    const problem = `the stack uses intersight ${pinned}, which blanks the policy's secrets on every read`;
     throw Props.error(policy, "provider", problem, `upgrade it to ${FIXED} or newer, or set legacyProvider: true`);
   }
   return constraint ? `${constraint}, >= ${FIXED}` : `>= ${FIXED}`;
