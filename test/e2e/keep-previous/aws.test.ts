@@ -12,7 +12,7 @@ import {
   RotationSchedule,
   RotationStrategy,
 } from "../../../lib";
-import { CURRENT_PROVIDERS, GRID_ONLY, scenario, Workspace } from "../../lab";
+import { CURRENT_PROVIDERS, GRID_ONLY, remedies, scenario, Workspace } from "../../lab";
 
 const keysOf = (...fields: string[]) =>
   Object.fromEntries(fields.flatMap((field) => [field, `previous_${field}`, `next_${field}`]).map((key) => [key, key]));
@@ -102,7 +102,8 @@ scenario(
     expect(await both(ws, { strategy }, { store: false }).failedPlan()).toContain(
       "passwordStore: cannot be added or removed",
     );
-    await both(ws, { strategy, revoke: "1" }, { store: false }).converge();
+    // The Secret has a stop of its own when it ceases to be write-only.
+    await ws.converge(...remedies(await both(ws, { strategy, revoke: "1" }, { store: false }).failedPlan()));
     expect(await working(b, await held(ws))).toEqual([false, true]);
   },
   GRID_ONLY,
