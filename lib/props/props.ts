@@ -217,7 +217,9 @@ export class Props {
 
   /** Has each plan print a warning while a condition is false. It stops nothing. */
   public static warnAtPlan(scope: Construct, id: string, warning: LifecycleCondition): void {
-    const check: Json = {};
+    // With no prototype, V8 keeps it as a dictionary. Thousands of ordinary objects that each have a key of their own
+    // would slow down every other object, and more than double the time of a large synthesis.
+    const check: Json = Object.create(null);
     const { friendlyUniqueId } = new Fragment(scope, id, { check });
     check[friendlyUniqueId] = { assert: [{ condition: warning.condition, error_message: Hcl.text(warning.message) }] };
   }
