@@ -15,8 +15,7 @@ import { describeDriven, describeMarker, forgetMarker } from "../terraform/priva
 import { lateString } from "../terraform/private/expression";
 import { Json } from "../terraform/private/paths";
 import { dependsOn } from "../terraform/private/references";
-
-const THIS_RUN = Hcl.of`plantimestamp()`;
+import { notBefore, NOW } from "../terraform/private/times";
 
 /**
  * The rotations of one credential: when they happen, and the wiring that sees each one through.
@@ -207,12 +206,12 @@ export class Rotation extends Construct {
   private started(): RevocableMarker {
     if (!this.startMarker) {
       const { revokedAt, triggers } = this;
-      const marker = new RevocableMarker(this, this.startedId, { triggers, record: THIS_RUN }, this.revocation);
+      const marker = new RevocableMarker(this, this.startedId, { triggers, record: NOW }, this.revocation);
       this.startMarker = marker;
       describeMarker(marker, { role: "rotation", causes: this.causes });
       if (revokedAt !== undefined) {
         const message = `${this.owner.node.path}: a run with -target left out the revocation. Run: ${this.command}`;
-        const condition = Hcl.of`(timecmp(self.input, ${revokedAt}) >= 0)`;
+        const condition = notBefore(Hcl.of`self.input`, revokedAt);
         Resources.amend(marker, { postcondition: { condition, message } });
       }
     }
@@ -226,7 +225,7 @@ export class Rotation extends Construct {
         ? "No service can end them: they work until every copy is replaced and its readers have reloaded."
         : `This command ends them without touching a delivery: terraform apply ${targetsFor(resource)}`;
       Props.warnAtPlan(this, "Revoking", {
-        condition: Hcl.of`(${this.revokedAt} != ${THIS_RUN})`,
+        condition: Hcl.of`(${this.revokedAt} != ${NOW})`,
         message: `${this.owner.node.path}: this run revokes all older credentials. If it fails, they may still work. ${advice}`,
       });
     }

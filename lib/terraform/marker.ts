@@ -3,6 +3,7 @@ import { Hcl } from "./hcl";
 import { inputError } from "./private/errors";
 import { escaped } from "./private/expression";
 import { Json } from "./private/paths";
+import { NOW } from "./private/times";
 import { RawResource } from "./raw-blocks";
 import { Resources } from "./resources";
 
@@ -65,8 +66,6 @@ export class Marker extends RawResource {
   }
 }
 
-const THIS_RUN = Hcl.of`plantimestamp()`;
-
 /**
  * A marker that records which run created it, as the time of that run's plan.
  *
@@ -74,6 +73,6 @@ const THIS_RUN = Hcl.of`plantimestamp()`;
  */
 export class RunMarker extends Marker {
   constructor(scope: Construct, id: string, triggers?: Record<string, unknown>) {
-    super(scope, id, { triggers, record: THIS_RUN });
+    super(scope, id, { triggers, record: NOW });
   }
 }

@@ -1,11 +1,12 @@
 /** The wiring of the `revoke` prop, which rotations and schedules share. */
 import { IResolvable, ref, TerraformResource } from "cdktf";
 import { Construct } from "constructs";
-import { Hcl, Marker, MarkerProps, Resources, RunMarker } from "../../terraform";
+import { Marker, MarkerProps, Resources, RunMarker } from "../../terraform";
 import { describeMarker } from "../../terraform/private/description";
 import { lateString } from "../../terraform/private/expression";
 import { Fragment } from "../../terraform/private/fragment";
 import { perStack } from "../../terraform/private/per-stack";
+import { latest } from "../../terraform/private/times";
 
 const movingIn = perStack((): RevocableMarker[] => []);
 
@@ -58,5 +59,5 @@ export class RevocableMarker extends Marker {
 /** The later of the times that are given. */
 export function latestOf(...times: (string | undefined)[]): string | undefined {
   const given = times.filter((time) => time !== undefined);
-  return given.length > 1 ? Hcl.of`reverse(sort(${given}))[0]` : given[0];
+  return given.length > 1 ? latest(given) : given[0];
 }

@@ -17,6 +17,11 @@ export function blockSteps(steps: readonly string[]): number {
   return steps[0] === "data" || steps[0] === "ephemeral" ? 3 : 2;
 }
 
+/** The address of the block that a traversal starts at. */
+export function blockAddress(steps: readonly string[]): string {
+  return steps.slice(0, blockSteps(steps)).join(".");
+}
+
 /** The path that steps lead along. */
 export function pathOf(steps: readonly string[]): string {
   return steps

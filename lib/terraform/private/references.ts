@@ -1,6 +1,6 @@
 /** Which of a stack's elements refer to which. */
 import { TerraformElement, TerraformProvider, TerraformResource, TerraformStack } from "cdktf";
-import { blockSteps, isObject, Json } from "./paths";
+import { blockAddress, isObject, Json } from "./paths";
 import { perStack } from "./per-stack";
 import { resolved } from "./resolve";
 import { isLiteral, scan } from "./scan";
@@ -15,7 +15,7 @@ function namesIn(value: unknown, key = ""): string[] {
   }
   if (typeof value === "string") {
     const template = ADDRESS_LISTS.includes(key) && isLiteral(value) ? `\${${value}}` : value;
-    return scan(template).traversals.map(({ steps }) => steps.slice(0, blockSteps(steps)).join("."));
+    return scan(template).traversals.map(({ steps }) => blockAddress(steps));
   }
   return isObject(value)
     ? Object.entries(value).flatMap(([name, item]) => [...namesIn(name), ...namesIn(item, name)])

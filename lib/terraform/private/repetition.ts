@@ -6,7 +6,7 @@
  */
 import { IResolveContext, TerraformElement, TerraformStack, Token } from "cdktf";
 import { addressPrefix } from "./framework";
-import { blockSteps, isObject, Json, stringsIn } from "./paths";
+import { blockAddress, isObject, Json, stringsIn } from "./paths";
 import { perStack } from "./per-stack";
 import { scan } from "./scan";
 import { Synthesis } from "../synthesis";
@@ -18,11 +18,7 @@ export function addressOf(element: TerraformElement): string {
 
 /** The blocks that a resolved value refers to. */
 export function blocksIn(value: unknown): string[] {
-  return stringsIn(value).flatMap((text) => scan(text).traversals.map(({ steps }) => blockOf(steps)));
-}
-
-function blockOf(steps: string[]): string {
-  return steps.slice(0, blockSteps(steps)).join(".");
+  return stringsIn(value).flatMap((text) => scan(text).traversals.map(({ steps }) => blockAddress(steps)));
 }
 
 /** Keys whose text names whole blocks, or nothing. */
@@ -32,7 +28,7 @@ const WITHOUT_REFERENCES = ["depends_on", "replace_triggered_by", "//"];
 function withKeys<T>(value: T, keyOf: (block: string) => string | undefined): T {
   if (typeof value === "string") {
     return scan(value).traversals.reduceRight((text: string, { steps, at }) => {
-      const block = blockOf(steps);
+      const block = blockAddress(steps);
       const [key, end] = [keyOf(block), at + block.length];
       return key === undefined || text[end] === "[" ? text : `${text.slice(0, end)}[${key}]${text.slice(end)}`;
     }, value) as T;

@@ -7,10 +7,11 @@
  * the later has a 1. That latch keeps the earlier time, which is then the latest of all the others.
  */
 import { TerraformResource } from "cdktf";
-import { EACH, latches, latest, Markers, markersFor, named, notBefore, START } from "./memory";
+import { EACH, latches, Markers, markersFor, named, START } from "./memory";
 import { Hcl, Marker, Resources } from "../../../terraform";
 import { lateString } from "../../../terraform/private/expression";
 import { Fragment } from "../../../terraform/private/fragment";
+import { latest, notBefore } from "../../../terraform/private/times";
 import { addressBeside } from "../../private/former-addresses";
 import { StrategyContext } from "../wiring";
 

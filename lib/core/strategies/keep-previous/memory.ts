@@ -1,18 +1,12 @@
-/** Ways to remember a time in state so that a plan knows it. All times are RFC 3339 in UTC, so they sort as text. */
+/** Ways to remember a time in state so that a plan knows it. */
 import { TerraformLocal, TerraformResource } from "cdktf";
 import { Construct } from "constructs";
 import { Hcl, Marker, RawResource, Resources } from "../../../terraform";
 import { useProvider } from "../../../terraform/bindings";
-
-/** The time at which this run's plan was made. */
-export const NOW = Hcl.of`plantimestamp()`;
+import { NOW } from "../../../terraform/private/times";
 
 /** Within a block that `markersFor` made, the time that the instance is for. */
 export const EACH = Hcl.of`each.key`;
-
-export const notBefore = (time: string, other: string): string => Hcl.of`(timecmp(${time}, ${other}) >= 0)`;
-
-export const latest = (times: string | string[]): string => Hcl.of`reverse(sort(${times}))[0]`;
 
 /** Names an expression, so that it is written once. */
 export const named = (scope: Construct, id: string, value: string): string =>

@@ -6,11 +6,12 @@
  */
 import { TerraformResource } from "cdktf";
 import { History } from "./history";
-import { EACH, Markers, markersFor, notBefore, NOW } from "./memory";
+import { EACH, Markers, markersFor } from "./memory";
 import { after, Timetable } from "./timetable";
 import { Duration } from "../../../props";
 import { Hcl, Resources, RunMarker } from "../../../terraform";
 import { lateString } from "../../../terraform/private/expression";
+import { notBefore, NOW } from "../../../terraform/private/times";
 import type { KeepPreviousOptions } from "../../rotation-strategy";
 import { StrategyContext } from "../wiring";
 

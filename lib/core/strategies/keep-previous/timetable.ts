@@ -6,9 +6,10 @@
  */
 import { Construct } from "constructs";
 import { History } from "./history";
-import { EACH, latches, latest, Markers, markersFor, named, notBefore, NOW, START } from "./memory";
+import { EACH, latches, Markers, markersFor, named, START } from "./memory";
 import { Duration } from "../../../props";
 import { Hcl, RunMarker } from "../../../terraform";
+import { latest, notBefore, NOW } from "../../../terraform/private/times";
 import type { KeepPreviousOptions } from "../../rotation-strategy";
 import { StrategyContext } from "../wiring";
 
