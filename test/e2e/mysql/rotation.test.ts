@@ -153,6 +153,8 @@ scenario(
       expect(await site.live(EACH_STRATEGY)).toEqual(second);
     }
 
+    // These replacements are no remedy, so the review reports them.
+    ws.expectAlarm();
     await ws.converge(
       `-replace=${site.address("mysql_user", "inplace")}`,
       `-replace=${site.address("random_password", "overlap")}`,
@@ -192,6 +194,8 @@ scenario(
     expect(before).toHaveLength(3);
 
     synth((id) => site.name(id), "127.0.0.%");
+    // The review reports an account that gives way to one with another name or host.
+    ws.expectAlarm();
     await ws.converge();
     const second = await site.live(EACH_STRATEGY);
     expect([site.access(first), roles()]).toEqual([ONLY_KEPT, before]);
