@@ -25,7 +25,7 @@ import {
   Workload,
 } from "../../lib";
 import { review } from "../../lib/cli/review/review";
-import { ALL_PROVIDERS, ALL_TOOLS, BOTH_TOOLS, GRID_ONLY, postgres, scenario, Stacks, Workspace } from "../lab";
+import { ALL_TOOLS, BOTH_TOOLS, CURRENT_PROVIDERS, GRID_ONLY, postgres, scenario, Stacks, Workspace } from "../lab";
 
 function login(stack: TerraformStack, trigger = ""): Credential {
   const resource = new Password(stack, "Password", { length: 24, special: false, keepers: { trigger } });
@@ -116,7 +116,7 @@ scenario(
     );
     expect([writes[0], ...writes.sort()]).toEqual(["secrets", "deployments", "deployments", "secrets", "secrets"]);
   },
-  ALL_PROVIDERS,
+  CURRENT_PROVIDERS,
 );
 
 scenario(

@@ -214,7 +214,7 @@ describe("by default", () => {
       withPlainList();
       expect(await ws.failedApply()).toContain("inconsistent final plan");
     },
-    ALL_TOOLS,
+    { ...ALL_TOOLS, always: ["terraform"] },
   );
 
   scenario("an import sends the secrets, and a failure of that first write is noticed", async (ws) => {
@@ -278,7 +278,7 @@ describe("with legacyProvider", () => {
       await ws.converge(...remedies(await ws.failedPlan()));
       expectHeld(ws, TWO, ["create", "update", "delete", "create"]);
     },
-    ALL_TOOLS,
+    { ...ALL_TOOLS, always: ["opentofu"] },
   );
 
   scenario("allowReplacement replaces once for a secret and once for an address", async (ws) => {

@@ -127,32 +127,36 @@ scenario(
   { ...ALL_TOOLS, always: ["terraform", "terraform-1.5"] },
 );
 
-scenario("a password store and the grants of a role follow both the credential and the role", async (ws) => {
-  const synth = (moved: boolean, trigger = "") =>
-    ws.synth((stack) => {
-      const scope = moved ? new Construct(stack, "Shop") : stack;
-      const role = new IamRole(scope, "Role", { name: ws.id, assumeRolePolicy: "{}" });
-      const passwordStore = PasswordStore.secretsManager();
-      const props = { engine: DbEngine.postgreSql(), username: ws.id, trigger, passwordStore };
-      const user = new RotatingDbUser(scope, "App", props);
-      const copy = Delivery.secretsManager({ name: ws.id });
-      user.deliverTo(copy);
-      copy.grantRead(role);
-      passwordStore.grantRead({ name: role.name });
-      (moved ? [role, user] : []).forEach((construct) => Moved.from(construct, construct.node.id));
-    });
-  synth(false);
-  await ws.apply();
-  const before = await ws.aws.secret(ws.id);
+scenario(
+  "a password store and the grants of a role follow both the credential and the role",
+  async (ws) => {
+    const synth = (moved: boolean, trigger = "") =>
+      ws.synth((stack) => {
+        const scope = moved ? new Construct(stack, "Shop") : stack;
+        const role = new IamRole(scope, "Role", { name: ws.id, assumeRolePolicy: "{}" });
+        const passwordStore = PasswordStore.secretsManager();
+        const props = { engine: DbEngine.postgreSql(), username: ws.id, trigger, passwordStore };
+        const user = new RotatingDbUser(scope, "App", props);
+        const copy = Delivery.secretsManager({ name: ws.id });
+        user.deliverTo(copy);
+        copy.grantRead(role);
+        passwordStore.grantRead({ name: role.name });
+        (moved ? [role, user] : []).forEach((construct) => Moved.from(construct, construct.node.id));
+      });
+    synth(false);
+    await ws.apply();
+    const before = await ws.aws.secret(ws.id);
 
-  synth(true);
-  expect((await planOnlyMoves(ws)).filter((change) => change.includes("aws_iam_role_policy"))).toHaveLength(2);
+    synth(true);
+    expect((await planOnlyMoves(ws)).filter((change) => change.includes("aws_iam_role_policy"))).toHaveLength(2);
 
-  synth(true, "2");
-  await ws.converge();
-  expect(await Promise.all([before, await ws.aws.secret(ws.id)].map(postgres.logsIn))).toEqual([false, true]);
-  expect(await ws.aws.roleStatements(ws.id)).toHaveLength(2);
-});
+    synth(true, "2");
+    await ws.converge();
+    expect(await Promise.all([before, await ws.aws.secret(ws.id)].map(postgres.logsIn))).toEqual([false, true]);
+    expect(await ws.aws.roleStatements(ws.id)).toHaveLength(2);
+  },
+  GRID_ONLY,
+);
 
 scenario(
   "the review sees a rotation beside a move, and removing the calls costs only what the docs say",

@@ -12,7 +12,7 @@ import {
   RotationStrategy,
   Workload,
 } from "../../lib";
-import { ALL_PROVIDERS, ALL_TOOLS, CONTROL, postgres, remedies, scenario, Workspace } from "../lab";
+import { ALL_TOOLS, CONTROL, CURRENT_PROVIDERS, postgres, remedies, scenario, Workspace } from "../lab";
 
 const overlap = (seconds: number) => RotationStrategy.overlap({ grace: Duration.seconds(seconds) });
 const secret = (ws: Workspace) => ws.kubernetes.secret(ws.id, "db");
@@ -114,7 +114,7 @@ scenario(
     expect(owners).toEqual(Array(4).fill({ tableowner: username }));
     expect([passwords.size, await postgres.roles(ws.id)]).toEqual([4, [username]]);
   },
-  ALL_PROVIDERS,
+  CURRENT_PROVIDERS,
 );
 
 scenario(
@@ -153,7 +153,7 @@ scenario(
     }
     expect(await postgres.roles(ws.id)).toEqual([`${ws.id}other`]);
   },
-  ALL_TOOLS,
+  { ...ALL_TOOLS, always: ["terraform-1.5"] },
 );
 
 scenario(
@@ -178,7 +178,7 @@ scenario(
       expect(await postgres.logsIn(login)).toBe(true);
     }
   },
-  ALL_TOOLS,
+  { ...ALL_TOOLS, always: ["terraform", "opentofu"] },
 );
 
 scenario("an access key needs no third key to finish, and a rotation on top fails with both intact", async (ws) => {

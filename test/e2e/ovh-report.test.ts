@@ -90,7 +90,7 @@ for (const version of [AFFECTED, FIXED]) {
       await expectLive(ws, 3);
       expect(versions.add(ws.output("version")).size).toBe(4);
     },
-    ALL_TOOLS,
+    { ...ALL_TOOLS, always: ["terraform"] },
   );
 }
 
@@ -142,7 +142,7 @@ for (const mode of ["fail", "fail-after"] as const) {
       await ws.converge(...remedies(await ws.failedPlan()));
       await expectLive(ws, mode === "fail" ? 1 : 2);
     },
-    ALL_TOOLS,
+    { ...ALL_TOOLS, always: ["opentofu"] },
   );
 }
 
@@ -183,7 +183,7 @@ describe("adoption", () => {
         await expectLive(ws, 1);
         expect(ws.standIn("ovh").writes("create")).toHaveLength(1);
       },
-      ALL_TOOLS,
+      { ...ALL_TOOLS, always: ["terraform"] },
     );
   }
 
@@ -197,6 +197,6 @@ describe("adoption", () => {
       await ws.converge(...remedies(await ws.failedPlan()));
       await expectLive(ws, 1);
     },
-    ALL_TOOLS,
+    { ...ALL_TOOLS, always: ["terraform"] },
   );
 });

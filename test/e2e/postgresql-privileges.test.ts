@@ -44,7 +44,7 @@ scenario(
     expect(await ws.converge()).not.toContain("memberships");
     expect(await options()).toEqual([{ inherit_option: false, set_option: false }]);
   },
-  ALL_TOOLS,
+  { ...ALL_TOOLS, always: ["terraform"] },
 );
 
 scenario(
@@ -96,7 +96,7 @@ scenario(
     await ws.converge();
     expect([await postgres.logsIn(await secret(ws)), await postgres.roles(ws.id)]).toEqual([true, [ws.id]]);
   },
-  ALL_TOOLS,
+  { ...ALL_TOOLS, always: ["opentofu"] },
 );
 
 scenario("a user with overlap is not renamed, since its old login would then own what it creates", async (ws) => {

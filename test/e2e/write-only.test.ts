@@ -95,7 +95,7 @@ scenario(
     await ws.converge(...remedies(await ws.failedApply()));
     expect(await livePassword(ws)).not.toBe(password);
   },
-  ALL_PROVIDERS,
+  { ...ALL_PROVIDERS, always: ["opentofu"] },
 );
 
 scenario(

@@ -38,7 +38,7 @@ scenario(
     await ws.destroy();
     expect(await postgres.roles(ws.id)).toEqual([]);
   },
-  { ...ALL_TOOLS, always: ["opentofu", "terraform-1.5"] },
+  { ...ALL_TOOLS, always: ["opentofu"] },
 );
 
 scenario("rotations within the duration keep three logins, and the plan stops before a fourth", async (ws) => {
