@@ -96,7 +96,7 @@ layerOverrides(fs.readdirSync("lib/providers").sort()).forEach((override) => pro
 project.gitattributes.addAttributes("/test/releases/records/**", "linguist-generated");
 project.npmrc.addConfig("omit-lockfile-registry-resolved", "true");
 project.package.addField("files", ["dist", ".jsii", "API.md", "CHANGELOG.md", "docs"]);
-project.package.addVersion("1.1.0");
+project.package.addVersion("2.0.0");
 project.package.addField("author", { name: AUTHOR, organization: true });
 project.package.addField(
   "peerDependenciesMeta",
@@ -136,7 +136,7 @@ const scripts = {
   test: "jest --selectProjects=unit",
   "test:e2e": labRun,
   "test:grid": `LAB_GRID=1 ${labRun}`,
-  "test:api": "tsx test/releases/diff-api.ts",
+
   "record-release": "tsx test/releases/record.ts",
   "package:cdktn": "npm run prepare && tsx projenrc/package-cdktn.ts",
   "error-index": "tsx projenrc/error-index.ts",

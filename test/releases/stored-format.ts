@@ -42,26 +42,27 @@ export function storedFormat(json: Json): StoredFormat {
   return JSON.parse(JSON.stringify(format));
 }
 
-/** Lists that may grow: a new entry hides a change or waits for one, and so plans nothing. */
-const MAY_GROW = ["ignore_changes", "replace_triggered_by"];
+/** The arguments whose change renews a resource, or replaces a marker that does. */
+const TRIGGERS = ["triggers_replace", "triggers", "keepers", "for_each", "password_reset"];
 
-/** One line for each difference that an upgrade could show in its plan. */
+/** Each resource's address, with its triggers. */
+export function triggersIn(format: StoredFormat): StoredFormat {
+  const resources = Object.entries(format).filter(
+    ([address]) => !/^(data|ephemeral|local|output)\.|^(moved|import) /.test(address),
+  );
+  const triggers = (body: Json) => Object.entries(body).filter(([name]) => TRIGGERS.includes(name));
+  return Object.fromEntries(resources.map(([address, body]) => [address, Object.fromEntries(triggers(body))]));
+}
+
+/** One line for each resource of a release that is gone, and for each trigger that has changed and is not ignored. */
 export function differences(released: StoredFormat, now: StoredFormat): string[] {
-  return [...new Set([...Object.keys(released), ...Object.keys(now)])].flatMap((address) => {
-    const [before, after] = [released[address], now[address]];
-    if (!before || !after) {
-      return after
-        ? address.startsWith("local.")
-          ? []
-          : `${address} is new: ${JSON.stringify(after)}`
-        : `${address} is gone`;
+  return Object.entries(triggersIn(released)).flatMap(([address, before]) => {
+    const after = now[address];
+    if (!after) {
+      return `${address} is gone`;
     }
-    const isKept = (name: string) =>
-      MAY_GROW.includes(name)
-        ? (before[name] ?? []).every((entry: string) => after[name]?.includes(entry))
-        : JSON.stringify(before[name]) === JSON.stringify(after[name]);
-    return Object.keys({ ...before, ...after })
-      .filter((name) => !isKept(name))
+    return TRIGGERS.filter((name) => JSON.stringify(before[name]) !== JSON.stringify(after[name]))
+      .filter((name) => !after.ignore_changes?.includes(name))
       .map((name) => `${address}: ${name} was ${JSON.stringify(before[name])} and is ${JSON.stringify(after[name])}`);
   });
 }

@@ -5,10 +5,10 @@ import { SsmParameter } from "@cdktf/provider-aws/lib/ssm-parameter";
 import { DeploymentV1 } from "@cdktf/provider-kubernetes/lib/deployment-v1";
 import { SecretV1 } from "@cdktf/provider-kubernetes/lib/secret-v1";
 import { Role } from "@cdktf/provider-postgresql/lib/role";
-import { KEY, overlap, Program, schedule, variable } from "./program";
-import { ALL_PROVIDERS, ALL_TOOLS, postgres } from "../../lab";
+import { added, KEY, overlap, Program, schedule, variable } from "./program";
+import { ALL_TOOLS, GRID_ONLY, ORDINARY, postgres } from "../../lab";
 
-const working = (logins: postgres.Login[]) =>
+export const working = (logins: postgres.Login[]) =>
   Promise.all(
     logins.map(async (login) => {
       expect([login.username, await postgres.logsIn(login)]).toEqual([login.username, true]);
@@ -35,7 +35,7 @@ export const postgreSqlOnAws: Program = {
         endpoint: { host: "db.internal" },
         passwordStore,
         // A store cannot keep the password of the user that it adopts.
-        adopt: way === "store" ? { importId: name } : undefined,
+        adopt: way === "store" ? { importId: name, ...added(lib, { rotate: true }) } : undefined,
       });
       const described = { name, kmsKey, description: "A copy", tags: { team: "shop" } };
       const copies = [lib.Delivery.secretsManager(described), lib.Delivery.ssmParameter(described)];
@@ -51,7 +51,8 @@ export const postgreSqlOnAws: Program = {
     }
   },
   run: {
-    coverage: { ...ALL_PROVIDERS, always: ["terraform"] },
+    coverage: { grid: ["terraform", "opentofu+current"], always: [] },
+    due: GRID_ONLY,
     async prepare(ws) {
       await ws.aws.query("iam", "CreateRole", { RoleName: ws.id, AssumeRolePolicyDocument: "{}" });
       await ws.kubernetes.createWorkload(ws.id, "Deployment", "api");
@@ -137,7 +138,7 @@ export const postgreSqlAdopted: Program = {
         strategy: way.endsWith("overlap") ? overlap(lib) : undefined,
         adopt: {
           ...(byAddress ? { address: `postgresql_role.old-${way}` } : { importId: username }),
-          currentPassword: way.endsWith("kept") ? current : undefined,
+          ...(way.endsWith("kept") ? { currentPassword: current } : added(lib, { rotate: true })),
         },
       }).deliverTo(
         lib.Delivery.kubernetesSecret({
@@ -190,6 +191,10 @@ export const accessKeys: Program = {
     }
   },
   run: {
+    coverage: GRID_ONLY,
+    due: ORDINARY,
+    // With overlap, Terraform then forgets that the key was to be replaced.
+    fail: (ws) => ws.aws.fail(/Action=CreateAccessKey/, KEYS.length),
     async prepare(ws) {
       await Promise.all(KEYS.map((way) => ws.aws.query("iam", "CreateUser", { UserName: `${ws.id}-${way}` })));
       await ws.aws.call("ssm", "PutParameter", { Name: `${ws.id}-plain`, Type: "SecureString", Value: "old" });
@@ -230,5 +235,8 @@ export const numbersInText: Program = {
     user.deliverTo(lib.Delivery.kubernetesSecret({ namespace: id, name: "db", ...content }));
     user.deliverTo(lib.Delivery.secretsManager({ id: "Copy", name: `${id}_${number}`, ...content }));
   },
-  run: { live: async (ws) => working([await ws.kubernetes.secret(ws.id, "db"), await ws.aws.secret(`${ws.id}_12`)]) },
+  run: {
+    coverage: GRID_ONLY,
+    live: async (ws) => working([await ws.kubernetes.secret(ws.id, "db"), await ws.aws.secret(`${ws.id}_12`)]),
+  },
 };

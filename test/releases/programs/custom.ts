@@ -60,7 +60,7 @@ export const buildingBlocks: Program = {
     new lib.RotationSchedule(stack, "Manual");
     new lib.RotationSchedule(stack, "Minutes", { every: lib.Duration.hours(36) });
   },
-  run: { coverage: ALL_TOOLS, live: agreeing },
+  run: { due: ALL_TOOLS, live: agreeing },
 };
 
 export const guards: Program = {

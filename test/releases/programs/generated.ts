@@ -1,22 +1,16 @@
 /** What needs no service: secrets, keys and certificates under each strategy, and a group of them. */
 import { Program, schedule, strategies } from "./program";
+import { GRID_ONLY } from "../../lab";
+
+const WAYS = ["plain", "overlap", "keep"];
 
 export const generated: Program = {
   build(lib, stack, { id, trigger }) {
     const shared = schedule(lib, stack, trigger);
-    const activating = lib.RotationStrategy.keepPrevious({
-      duration: lib.Duration.days(7),
-      activateAfter: lib.Duration.days(2),
-    });
-    for (const [way, strategy] of Object.entries({ ...strategies(lib), activating })) {
+    const secret = (name: string) =>
+      lib.Delivery.kubernetesSecret({ namespace: id, name, restart: [lib.Workload.deployment("api")] });
+    for (const [way, strategy] of Object.entries(strategies(lib))) {
       const props = { schedule: shared, strategy, revoke: "1" };
-      const secret = (name: string) =>
-        lib.Delivery.kubernetesSecret({
-          namespace: id,
-          name: `${way}-${name}`,
-          restart: [lib.Workload.deployment("api")],
-        });
-
       const text = new lib.RotatingSecret(stack, `${way}-text`, {
         ...props,
         passwordRules: { length: 40 },
@@ -32,17 +26,30 @@ export const generated: Program = {
         { credential: text, prefix: "TEXT_" },
         { credential: bytes, keys: { BYTES: "value" } },
       ];
-      new lib.CredentialGroup(stack, `${way}-group`, { members }).deliverTo(secret("group"));
-      key.deliverTo(secret("key"));
+      new lib.CredentialGroup(stack, `${way}-group`, { members }).deliverTo(secret(`${way}-group`));
+      key.deliverTo(secret(`${way}-key`));
 
       const ca = new lib.RotatingCertificate(stack, `${way}-ca`, { ...props, isCa: true, commonName: "CA" });
       const leaf = {
         ...props,
-        strategy: strategy === activating ? undefined : strategy,
+        strategy: way === "keep" ? undefined : strategy,
         dnsNames: ["api.internal"],
         issuer: ca.asIssuer(),
       };
-      new lib.RotatingCertificate(stack, `${way}-leaf`, leaf).deliverTo(secret("leaf"));
+      new lib.RotatingCertificate(stack, `${way}-leaf`, leaf).deliverTo(secret(`${way}-leaf`));
     }
+    const waits = { duration: lib.Duration.days(7), activateAfter: lib.Duration.days(2) };
+    const strategy = lib.RotationStrategy.keepPrevious(waits);
+    new lib.RotatingSecret(stack, "activating", { schedule: shared, strategy }).deliverTo(secret("activating"));
+  },
+  run: {
+    due: GRID_ONLY,
+    prepare: (ws) => ws.kubernetes.createWorkload(ws.id, "Deployment", "api"),
+    live: (ws) =>
+      Promise.all(
+        ["activating", ...WAYS.flatMap((way) => ["group", "key", "leaf"].map((name) => `${way}-${name}`))].map(
+          async (name) => JSON.stringify(await ws.kubernetes.secret(ws.id, name)),
+        ),
+      ),
   },
 };

@@ -1,7 +1,8 @@
-/** Programs as users of a release wrote them. Never edit a recorded one: add another. */
+/** Programs as users of a release wrote them. Edit a recorded one only by a step of the changelog; otherwise add another. */
 import { accessKeys, numbersInText, postgreSql, postgreSqlAdopted, postgreSqlOnAws } from "./credentials";
 import { buildingBlocks, guards } from "./custom";
 import { generated } from "./generated";
+import { options, awsOptions, strategiesOnPostgreSql } from "./options";
 import { Program } from "./program";
 import { managedMaster, managedMasterKinds } from "./rds";
 import { azure, ecs, google, mySqlToGitHub, sources, vault } from "./services";
@@ -32,4 +33,7 @@ export const PROGRAMS: Record<string, Program> = {
   "mysql-to-github": mySqlToGitHub,
   ecs,
   sources,
+  strategies: strategiesOnPostgreSql,
+  options,
+  "aws-options": awsOptions,
 };

@@ -1,5 +1,6 @@
 import { TerraformResource, TerraformStack, TerraformVariable } from "cdktf";
 import type { Coverage, Workspace } from "../../lab";
+import type { Vault } from "../../lab/vault";
 import type { Library } from "../releases";
 
 export interface Site {
@@ -7,19 +8,35 @@ export interface Site {
   id: string;
   /** A new value rotates every credential of the program. */
   trigger: string;
+  /** Where the program runs. A program that is only recorded has none. */
+  ws?: Workspace;
 }
 
 export interface Program {
   /** How the upgrade scenario runs it. Without this, the program is only recorded. */
   run?: {
     coverage?: Coverage;
+    /** Where it also runs with a rotation due. A program with no schedule has none. */
+    due?: Coverage;
+    /** Declares the providers that the lab does not add by itself. */
+    providers?(stack: TerraformStack, vault: Vault): void;
+    /** Makes a rotation fail. May return a function that ends the fault. */
+    fail?(ws: Workspace): Promise<(() => Promise<unknown>) | void> | void;
     /** Creates what exists beforehand, on the servers or in state. */
-    prepare?(ws: Workspace, lib: Library): Promise<unknown> | void;
+    prepare?(ws: Workspace, lib: Library, vault: Vault): Promise<unknown> | void;
     /** Requires that each consumer holds the live credential, and returns the credentials. */
-    live(ws: Workspace): Promise<string[]> | string[];
+    live(ws: Workspace, vault: Vault): Promise<string[]> | string[];
   };
   build(lib: Library, stack: TerraformStack, site: Site): void;
 }
+
+const isReleased = (lib: Library) => !("ChangeMarker" in lib);
+
+/** Props that a step of the changelog adds. A release runs without them. */
+export const added = <T extends object>(lib: Library, props: T) => (isReleased(lib) ? {} : props) as T;
+
+/** Props that a step of the changelog removes. */
+export const removed = (lib: Library, props: () => object) => (isReleased(lib) ? props() : {});
 
 export const KEY = { arn: "arn:aws:kms:us-east-1:123456789012:key/11111111-2222-3333-4444-555555555555" };
 

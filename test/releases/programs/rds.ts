@@ -1,5 +1,5 @@
 /** `ManagedMasterSecretRef`, on each kind of database and with each of its consumers. */
-import { KEY, Program, raw, variable } from "./program";
+import { added, KEY, Program, raw, variable } from "./program";
 import { GRID_ONLY } from "../../lab";
 
 export const managedMaster: Program = {
@@ -46,7 +46,11 @@ export const managedMasterKinds: Program = {
     const flag = variable(stack, "managed", true).booleanValue;
     const password = variable(stack, "password", "Password-1").stringValue;
     for (const [type, argument] of Object.entries(KINDS)) {
-      const database = (name: string) => raw(stack, type, `${type}-${name}`, { [argument]: flag });
+      const database = (name: string) =>
+        raw(stack, type, `${type}-${name}`, {
+          [argument]: flag,
+          ...added(lib, type === "aws_docdb_cluster" ? { apply_immediately: true } : {}),
+        });
       new ManagedMasterSecretRef(stack, `${type}-Plain`, { database: database("plain") }).grantRead({ name: "app" });
       new ManagedMasterSecretRef(stack, `${type}-Known`, {
         database: database("known"),

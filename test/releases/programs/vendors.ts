@@ -1,8 +1,8 @@
 /** The constructs for OVH, IBM, Intersight and VCF, on the stand-in provider. */
 import { TerraformOutput, TerraformStack } from "cdktf";
-import { overlap, Program, raw, schedule, variable } from "./program";
+import { added, overlap, Program, raw, schedule, variable } from "./program";
 import type { ICredential, IDbEngine } from "../../../lib";
-import { Workspace } from "../../lab";
+import { ORDINARY, Workspace } from "../../lab";
 import { Library } from "../releases";
 
 function expose(stack: TerraformStack, credential: ICredential): void {
@@ -40,7 +40,7 @@ export const ovh: Program = {
     add("admin", DbEngine.ovhMongoDb(at("admin")), { username: "admin" });
     add("postgresql", DbEngine.ovhPostgreSql({ ...at("postgresql"), roles: ["replication"] }));
     add("mysql", DbEngine.ovhMySql(at("mysql")));
-    add("kafka", DbEngine.ovhKafka(at("kafka")));
+    add("kafka", DbEngine.ovhKafka({ ...at("kafka"), ...added(lib, { endpointComponent: "kafka" }) }));
     add("connect", DbEngine.ovhKafkaConnect(at("connect")));
     add("grafana", DbEngine.ovhGrafana(at("grafana")), { username: "avnadmin" });
     add("cassandra", DbEngine.ovhCassandra(at("cassandra")));
@@ -53,6 +53,7 @@ export const ovh: Program = {
     add("mongometrics", DbEngine.ovhMongoDbPrometheus({ serviceName: "p", clusterId: "mongometrics" }), {});
   },
   run: {
+    due: ORDINARY,
     // The first release finds only an endpoint that has the engine's name.
     prepare(ws) {
       const endpoints = [{ component: "mongodb", domain: "db.example.com", port: 27017 }];
@@ -68,11 +69,12 @@ export const ovhAdopted: Program = {
     const engine = lib.DbEngine.ovhMongoDb({ serviceName: "p", clusterId: "c" });
     const user = (username: string, props: object) =>
       expose(stack, new lib.RotatingDbUser(stack, username, { engine, username, trigger, ...props }));
+    const rotate = added(lib, { rotate: true });
     user("overlap", { strategy: overlap(lib) });
     user("kept", { adopt: { address: `${OVH_USER}.old-kept`, currentPasswordReset: "old" } });
-    user("moved", { adopt: { address: `${OVH_USER}.old-moved` } });
-    user("replaced", { adopt: { address: `${OVH_USER}.old-replaced` }, strategy: overlap(lib) });
-    user("imported", { adopt: { importId: "p/c/imported" } });
+    user("moved", { adopt: { address: `${OVH_USER}.old-moved`, ...rotate } });
+    user("replaced", { adopt: { address: `${OVH_USER}.old-replaced`, ...rotate }, strategy: overlap(lib) });
+    user("imported", { adopt: { importId: "p/c/imported", ...rotate } });
   },
   run: {
     async prepare(ws, lib) {
@@ -183,7 +185,10 @@ export const vcf: Program = {
       { ...root(variable(stack, "system", "token").stringValue), key: "token", trigger: "own" },
       { ...root("moved"), adopt: { address: "vcf_credentials_rotate.old" } },
     ];
-    expose(stack, new lib.VcfRotation(stack, "Rotation", { schedule: shared, accounts }));
+    expose(
+      stack,
+      new lib.VcfRotation(stack, "Rotation", { schedule: shared, accounts, ...added(lib, { verifyRotation: false }) }),
+    );
     expose(stack, new lib.VcfDiscoveredRotation(stack, "Found", { trigger, resourceType: "ESXI", maxAccounts: 2 }));
     const password = lib.SecretValue.unsafePlainText(`Given-password-${trigger}`);
     expose(stack, new lib.VcfPassword(stack, "Given", { ...root("given"), password }));
@@ -191,6 +196,7 @@ export const vcf: Program = {
     new lib.VcfAutoRotatePolicy(stack, "Off", { ...root("off"), enabled: false, resourceId: "off-id" });
   },
   run: {
+    due: ORDINARY,
     async prepare(ws, lib) {
       ws.standIn("vcf").edit((service) => {
         service.accounts = ["plain", "token", "moved", "given", "on", "off"].map((name) => ({ resource_name: name }));
