@@ -8,7 +8,7 @@ import { IKeyVaultStore, KeyVaultSecretOptions } from "./providers/azure";
 import { KeyVaultStore } from "./providers/azure/key-vault-store";
 import { GoogleSecretOptions, IGoogleSecretStore } from "./providers/google";
 import { GoogleSecretStore } from "./providers/google/secret-store";
-import { IVaultStore, VaultSecretOptions } from "./providers/vault";
+import { IVaultStore, VaultWriteOptions } from "./providers/vault";
 import { VaultKvStore } from "./providers/vault/kv-store";
 
 /** The built-in stores for a password that stays out of Terraform's state. For another, extend `PasswordStoreBase`. */
@@ -40,7 +40,7 @@ export class PasswordStore implements IPasswordStore {
    * With overlap or `keepPrevious`, each password is a secret of its own below `path`. Each credential needs a store of
    * its own. The stack needs a `vault` provider, 5.0 or newer.
    */
-  public static vault(options: VaultSecretOptions): IVaultStore {
+  public static vault(options: VaultWriteOptions): IVaultStore {
     return new VaultKvStore(options);
   }
 

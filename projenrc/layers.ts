@@ -6,7 +6,7 @@ const LAYERS = [
   ["props"],
   ["guards"],
   ["core"],
-  ["public.ts"],
+  ["public.ts", "kit"],
   ["providers"],
   ["credential-source.ts", "delivery.ts", "db-engine.ts", "password-store.ts"],
   ["catalog"],
@@ -33,8 +33,8 @@ const downwards = LAYERS.slice(0, -1).map((layer, i) => ({
 const withinProvider = (name: string) => ({
   target: `./lib/providers/${name}`,
   from: "./lib",
-  except: [`./providers/${name}`, "./public.ts", "./terraform/bindings.ts"],
-  message: "A provider imports only its own folder, lib/public.ts and lib/terraform/bindings.ts.",
+  except: [`./providers/${name}`, "./public.ts", "./kit", "./terraform/bindings.ts"],
+  message: "A provider imports only its own folder, lib/public.ts, lib/kit and lib/terraform/bindings.ts.",
 });
 
 /** A member by its name, whether it is read with a dot, with brackets or by destructuring. */

@@ -74,6 +74,11 @@ export interface TypeFacts {
   readonly attributes?: readonly string[];
   /** Whether the account outlives the resource: deleting it does nothing, and creating it sets a new secret. */
   readonly isOperation?: boolean;
+  /**
+   * For a type whose provider reports a refused deletion as done: the argument by which the data source of the same type
+   * finds the object, and the attribute that holds its value.
+   */
+  readonly unconfirmedDeletion?: string;
   /** Planned with its old value. */
   readonly stale?: LateAttribute;
   /** Planned as empty. */

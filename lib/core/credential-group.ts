@@ -5,6 +5,7 @@ import { Props, SecretValue } from "../props";
 import { Hcl, Marker } from "../terraform";
 import { bindDelivery } from "./private/bind-delivery";
 import { fieldOf } from "./private/content";
+import { Handover, handoversOf } from "./private/handover";
 
 /** A credential in a group, and the names that its fields have there. */
 export interface GroupMember {
@@ -75,6 +76,11 @@ export class CredentialGroup extends Construct implements ICredential {
     this.merged((credential) => ({ ...credential.document, ...credential.fields }));
     // Sorted by Terraform, so that neither the order of the list nor the members' paths count.
     this.version = Hcl.of`sha256(jsonencode(sort(${this.credentials.map(({ version }) => version)})))`;
+  }
+
+  /** @internal */
+  public get _handovers(): Handover[] {
+    return this.credentials.flatMap(handoversOf);
   }
 
   /** Lets `dependsOn` wait until every member is live. */

@@ -4,7 +4,9 @@ import { Adopt, Adoption } from "./adoption";
 import { bindDelivery } from "./private/bind-delivery";
 import { secretFrom, template } from "./private/content";
 import { fieldAdvice, generationField, refuseImport } from "./private/generation-fields";
+import { Handover } from "./private/handover";
 import { afterParts } from "./private/parts";
+import { latestOf } from "./private/revocation";
 import { Rotation } from "./rotation";
 import { TrackOptions } from "./rotation-options";
 import { AfterApply } from "../guards";
@@ -164,6 +166,29 @@ export abstract class CredentialBase extends Construct implements ICredential {
     return this.state.props.format;
   }
 
+  /** @internal */
+  public get _handovers(): Handover[] {
+    const { rotation } = this.state.props;
+    const changedAt = latestOf(this.state.applied.resource.getStringAttribute("input"), rotation?.startedAt) as string;
+    return [
+      {
+        changedAt,
+        startedAt: rotation?.startedAt,
+        revokedAt: rotation?.revokedAt,
+        hasPredecessor: rotation?._hasPredecessor,
+      },
+    ];
+  }
+
+  /**
+   * Whether the fields have the forms `previous_`, `next_` and `all_`.
+   *
+   * @internal
+   */
+  public get _hasGenerations(): boolean {
+    return this.state.props.rotation?.generations !== undefined;
+  }
+
   /** Lets `dependsOn` wait until the credential is live. */
   public get fqn(): string {
     return this.state.applied.fqn;
@@ -205,7 +230,7 @@ export abstract class CredentialBase extends Construct implements ICredential {
   /**
    * Keeps the old credential until these resources were applied, as overlap and `keepPrevious` do for deliveries.
    *
-   * Give it each resource of your own that reads the credential. In place, it has no effect.
+   * Give it each resource of your own that reads the credential. With `inPlace`, it has no effect.
    */
   public waitFor(...consumers: TerraformResource[]): void {
     this.state.props.rotation?.waitFor(...consumers);
@@ -228,6 +253,7 @@ export abstract class CredentialBase extends Construct implements ICredential {
     const written = rotation
       ? rotation.track(resource, { ...props, adopted: props.adopted ?? props.adopt !== undefined })
       : new AfterApply(this, "Applied", props);
+    rotation?._guardGenerations();
     const applied = parts.length > 0 ? afterParts(this, written, props) : written;
     Resources.amend(applied.resource, { dependsOn: props.readyAfter });
     describeCredential(this, () => ({

@@ -4,7 +4,7 @@ import { Adoption } from "./adoption";
 import { ILoginCheck } from "./login-check";
 import { IPasswordStore } from "./password-store";
 import { Rotation } from "./rotation";
-import { IdentityScope } from "./rotation-options";
+
 import { SecretValue } from "../props";
 import { ResourceOptions } from "../terraform";
 
@@ -33,7 +33,7 @@ export interface DbUserAdoption extends Adoption {
   /**
    * PostgreSQL and MySQL: the user's password, which then stays until the next rotation. Keep this prop until then.
    *
-   * @default - the first apply rotates the password
+   * @default - `rotate` must be set
    */
   readonly currentPassword?: SecretValue;
 
@@ -41,9 +41,16 @@ export interface DbUserAdoption extends Adoption {
    * OVH, with `address`: the resource's `password_reset`, or `""` if it has none. The password then stays until the
    * next rotation. Keep this prop until then.
    *
-   * @default - the first apply rotates the password
+   * @default - `rotate` must be set
    */
   readonly currentPasswordReset?: string;
+
+  /**
+   * Lets the first apply give the user a new password. Whatever holds the present one must then be a delivery.
+   *
+   * @default - the password is kept, which needs `currentPassword` or `currentPasswordReset`
+   */
+  readonly rotate?: boolean;
 }
 
 /** What an engine is given. */
@@ -102,11 +109,11 @@ export interface DbEngineConfig {
   readonly identity?: string;
 
   /**
-   * With `replace` or overlap: what `identity` stands for.
+   * With `replace` or overlap, if the resource's `id` is missing or stays the same: a value that is new with each login.
    *
-   * @default - replacements are noticed by the resource's `id`, and giving an `identity` is a warning
+   * @default - the resource's `id`
    */
-  readonly identityScope?: IdentityScope;
+  readonly resourceId?: string;
 
   /**
    * Further resources that must be applied before the user is delivered.

@@ -14,7 +14,8 @@ export interface DeliveryOptions extends ResourceOptions {
   readonly id?: string;
 
   /**
-   * A live Secret, secret or parameter to take over. Its content is overwritten.
+   * A live Secret, secret or parameter to take over. It gets the delivery's content, and keeps the settings that no
+   * option gives.
    *
    * @default - a new one is created
    */
@@ -97,6 +98,13 @@ export interface DeliveryKind {
    * @default - none
    */
   readonly settings?: string[];
+
+  /**
+   * In place of `settings`, for a kind that has live copies from before it had any. Adding them sends nothing.
+   *
+   * @default - none
+   */
+  readonly laterSettings?: string[];
 
   /**
    * For a resource whose `id` changes with each write: an attribute that is computed when it is created, and then stays.

@@ -55,6 +55,21 @@ export class Generations {
   /** When the plan was made that issued the generation, in RFC 3339. */
   public readonly issuedAt: string;
 
+  /**
+   * An expression that is true for a generation which a newer one has taken over from.
+   *
+   * An argument that reads it is set only when its instance is created. That happens to such a generation only after
+   * somebody has deleted it, so use this to have it created in a form that cannot log in.
+   */
+  public readonly isSuperseded: string;
+
+  /**
+   * An expression that is true while more than one generation lives.
+   *
+   * @internal
+   */
+  public readonly _areSeveral: string;
+
   /** @internal */
   public readonly _version: string;
 
@@ -95,6 +110,8 @@ export class Generations {
     ];
     this.hasNext = options.activateAfter !== undefined;
     this.issuedAt = instances.asString;
+    this.isSuperseded = Hcl.of`(timecmp(${this.issuedAt}, ${current}) < 0)`;
+    this._areSeveral = Hcl.of`(length(${alive}) > 1)`;
     this._version = Hcl.of`uuidv5("oid", format("%s %s", ${history.salt}, ${this.issuedAt}))`;
 
     allIn(rotation).push(this);

@@ -80,6 +80,13 @@ export interface SavedPassword {
    * @default "id"
    */
   readonly identityAttribute?: string;
+
+  /**
+   * Whether `resource` may be older than the check of its updates, so that the first write which that sees is an update.
+   *
+   * @default false
+   */
+  readonly adopted?: boolean;
 }
 
 /**
@@ -140,9 +147,11 @@ export abstract class PasswordStoreBase implements IPasswordStore {
    * @returns a value that is unknown at plan whenever the resource will be written
    */
   protected confirmUpdate(scope: Construct, saved: SavedPassword, rotation: Rotation): string {
-    const { resource, identityAttribute } = saved;
+    const { resource, identityAttribute, adopted } = saved;
     const identity = identityAttribute && resource.getStringAttribute(identityAttribute);
-    const created = new RunMarker(scope, "Born", { resource: identity ?? resource.getStringAttribute("id") });
+    const created = new RunMarker(scope, adopted ? "Created" : "Born", {
+      resource: identity ?? resource.getStringAttribute("id"),
+    });
     const applied = new AfterApply(scope, rotation.idFor("Applied"), {
       resource,
       identity,
@@ -151,6 +160,7 @@ export abstract class PasswordStoreBase implements IPasswordStore {
     applied.confirmWrite({
       startedAt: rotation.startedAt,
       createdAt: created.recorded,
+      adopted,
       message: `The last write to ${resource.node.path} failed or did not finish, so the store may still hold the old password.`,
       remedy: rotation.remedy,
     });

@@ -5,12 +5,16 @@ import { DeliveryBaseOptions, DeliveryKind } from "./delivery-options";
 import { Generations } from "./generations";
 import { OwnText } from "./own-text";
 import { entries, render, Rendered, singleText } from "./private/content";
-import { createVersionFirst } from "./private/create-version-first";
+import { createVersionFirst, createVersionFirstIfHarmless } from "./private/create-version-first";
+import { handoversOf } from "./private/handover";
+import { restartVersion } from "./private/restart-version";
+import { Rollout } from "./rollout";
 import { Rotation } from "./rotation";
 import { IPattern, Props } from "../props";
 import { survivesTerraform } from "../props/private/values";
 import { Hcl, Marker, Remedy, ResourceOptions } from "../terraform";
 import { escaped } from "../terraform/private/expression";
+import { NOW } from "../terraform/private/times";
 
 /** What a delivery has to write. Its text is safe to give to any resource as it is. */
 export class Payload {
@@ -119,7 +123,7 @@ export class Payload {
    */
   public get credentialVersion(): string {
     const { version } = this.credential;
-    const others = Generations._versionsIn(this.scope, this.content.outline);
+    const others = Generations._versionsIn(this.scope, this.content.named);
     return others.length > 0 ? Hcl.of`uuidv5("oid", jsonencode(${[version, ...others]}))` : version;
   }
 
@@ -128,6 +132,34 @@ export class Payload {
     // The digest itself would let a reader test guesses at the secret. So this is the id of a marker that follows it.
     const triggers = { digest: Hcl.of`sensitive(${this.digest})` };
     return ((this.scope.node.tryFindChild("Content") as Marker) ?? new Marker(this.scope, "Content", { triggers })).id;
+  }
+
+  /** An expression that is true in the run that issues or adopts the credential. */
+  public get isIssuedNow(): string {
+    return Hcl.of`contains(${handoversOf(this.credential).map(({ changedAt }) => changedAt)}, ${NOW})`;
+  }
+
+  /**
+   * A value for a pod's annotation. It is not secret, and changes with any change of the content. Call it once.
+   *
+   * @param isHeld An expression that is true in the delivery's first run if consumers already hold this content. The
+   * value is then null until the content changes.
+   */
+  public restartVersion(isHeld?: string): string {
+    return restartVersion(this.scope, { version: this.credentialVersion, digest: this.digest, isHeld });
+  }
+
+  /**
+   * Lets the old credential wait for a workload that the delivery restarts. Undefined if it ends at once anyway.
+   *
+   * @param id Is part of resource addresses: keep it stable.
+   * @param workload Names it in messages, such as `the Deployment shop/api`.
+   */
+  public rollout(id: string, workload: string): Rollout | undefined {
+    const handovers = handoversOf(this.credential);
+    return handovers.some(({ hasPredecessor }) => hasPredecessor)
+      ? Rollout._of(this.scope, id, workload, this.credentialVersion, handovers)
+      : undefined;
   }
 
   /**
@@ -153,10 +185,15 @@ export class Payload {
    * Terraform extends that order to all that the version depends on. Synthesis warns of each such resource outside the
    * credential, and refuses a credential that has no room for it.
    *
-   * @param alternative Tells the user how to do without, such as `set keepOldVersions`.
+   * @param alternative Tells the user how to do without.
    */
   public createFirst(version: TerraformResource, alternative?: string): void {
     createVersionFirst(this.scope, version, alternative);
+  }
+
+  /** Like `createFirst`, but leaves the order as it is where `createFirst` would warn or refuse. */
+  public preferCreateFirst(version: TerraformResource): void {
+    createVersionFirstIfHarmless(this.scope, version);
   }
 
   /** What to wait for until the content is known to have reached `resource`, for example before a restart. */
@@ -186,8 +223,15 @@ export class Payload {
   }
 
   private get digestWithSettings(): string {
-    const { settings } = this.kind;
-    return settings ? Hcl.of`sha256(jsonencode(${[this.digest, ...settings]}))` : this.digest;
+    const { settings, laterSettings } = this.kind;
+    const digestWith = (values: string[]): string => Hcl.of`sha256(jsonencode(${[this.digest, ...values]}))`;
+    if (settings || !laterSettings) {
+      return settings ? digestWith(settings) : this.digest;
+    }
+    const now = Hcl.of`sha256(jsonencode(${laterSettings}))`;
+    const first =
+      (this.scope.node.tryFindChild("Settings") as Marker) ?? new Marker(this.scope, "Settings", { record: now });
+    return Hcl.of`(${first.recorded} == ${now} ? ${this.digest} : ${digestWith(laterSettings)})`;
   }
 
   private get checkedWrites(): Rotation {

@@ -8,14 +8,14 @@ import { flatResource, useProvider } from "../terraform/bindings";
 /** For a service that takes a while to accept a credential that it has just issued. */
 export class PropagationDelay {
   /**
-   * The wait after each new credential, for its `readyAfter`. Empty without a delay.
+   * The wait after each new credential, for its `readyAfter`. Empty if the delay is missing or 0.
    *
    * @param scope Gets the child `Propagation`.
    * @param keyId A value that is new with each credential, and known once that exists.
    * @param delay Whole seconds, up to 10 minutes. Messages call this prop `propagationDelay`.
    */
   public static of(scope: Construct, rotation: Rotation, keyId: string, delay?: Duration): TerraformResource[] {
-    if (!delay) {
+    if (!delay || delay.toSeconds?.() === 0) {
       return [];
     }
     useProvider(scope, "time");

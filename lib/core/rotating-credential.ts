@@ -2,6 +2,7 @@ import { TerraformDataSource, TerraformElement, TerraformResource } from "cdktf"
 import { Construct } from "constructs";
 import { Adoption } from "./adoption";
 import { CredentialBase } from "./credential";
+import { guardGenerations } from "./private/generation-edits";
 import { Rotation } from "./rotation";
 import { RotationProps } from "./rotation-options";
 import { Props, SecretValue } from "../props";
@@ -72,8 +73,13 @@ export class RotatingCredential extends CredentialBase {
     const rotation = new Rotation(this, "Rotation", props);
     const generation = new Construct(this, "Generation");
     const issued = props.factory.create(generation, rotation);
-    for (const element of generation.node.findAll().filter(isBlock)) {
-      rotation.generations?.repeat(element);
+    const { generations } = rotation;
+    if (generations) {
+      const blocks = generation.node.findAll().filter(isBlock);
+      blocks.forEach((element) => generations.repeat(element));
+      guardGenerations(this, generations, [
+        ...new Set([issued.resource, ...blocks.filter(TerraformResource.isTerraformResource)]),
+      ]);
     }
     this.issue({ ...issued, rotation, replace: true, adopt: props.adopt });
   }

@@ -10,6 +10,7 @@ import { verifiedPassword } from "./private/verified-password";
 import { Rotation } from "./rotation";
 import { RotationProps } from "./rotation-options";
 import { Props, SecretValue } from "../props";
+import { upgradeError } from "../props/private/upgrade";
 import { Hcl, ResourceOptions, Synthesis } from "../terraform";
 
 /** The props of `RotatingDbUser`. */
@@ -131,7 +132,9 @@ export class RotatingDbUser extends CredentialBase {
       rotation,
       triggers: user.triggers,
       identity: user.identity,
-      identityScope: user.identityScope,
+      // An engine's identity stands for the account, and not for one of its logins.
+      resourceId: user.resourceId ?? (user.identity && user.resource.getStringAttribute("id")),
+
       readyAfter: user.readyAfter,
       replace: user.replace,
       adopted: props.adopt !== undefined,
@@ -175,7 +178,31 @@ export class RotatingDbUser extends CredentialBase {
     if (passwordStore && user.password.ephemeralVersion === undefined) {
       throw Props.error(this, "passwordStore", "this engine keeps the password in state", "remove passwordStore");
     }
+    this.checkAdoption(props, rotation);
     return user;
+  }
+
+  /** An adoption that rotates ends a password which consumers hold, so it must be asked for. */
+  private checkAdoption({ adopt }: RotatingDbUserProps, { overlaps }: Rotation): void {
+    Props.requireWrittenOut(this, { "adopt.rotate": adopt?.rotate });
+    const keeps = (adopt?.currentPassword ?? adopt?.currentPasswordReset) !== undefined;
+    if (adopt?.rotate && keeps) {
+      throw Props.error(
+        this,
+        "adopt.rotate",
+        "contradicts the current password that adopt gives",
+        "remove one of the two",
+      );
+    }
+    if (adopt && !adopt.rotate && !keeps) {
+      const problem = "the first apply would replace the user's password, and whatever holds it would stop working";
+      const fix = overlaps
+        ? "adopt the user in place first; or set adopt.rotate to true, if every holder is a delivery and the account has " +
+          "no settings that were made by hand, which its new logins would lack"
+        : "give adopt.currentPassword (on OVH, currentPasswordReset) to keep it; or set adopt.rotate to true, if every " +
+          "holder is a delivery";
+      throw upgradeError(this, "adopt", problem, fix, "adoption");
+    }
   }
 
   private verified(user: DbEngineConfig, rotation: Rotation, parameters: object[], database?: string): SecretValue {

@@ -1,5 +1,6 @@
 import { RotationSchedule } from "./rotation-schedule";
 import { RotationStrategy } from "./rotation-strategy";
+import { withStep } from "../props/private/upgrade";
 
 /** When a credential rotates. */
 export interface RotationOptions {
@@ -19,7 +20,7 @@ export interface RotationOptions {
 
   /**
    * Any text, such as the name of an incident. Setting or changing it issues a new credential and ends all older ones
-   * in that apply, with no grace period. Removing it changes nothing.
+   * in that apply, with no grace period. Removing or emptying it revokes nothing, so it can be a variable.
    *
    * @default - none
    */
@@ -31,18 +32,25 @@ export interface RotationProps extends RotationOptions {
   /**
    * What happens to the old credential. Switching to another strategy rotates the credential once.
    *
-   * @default RotationStrategy.inPlace()
+   * @default - in place, except that a service's key or client secret is deleted only after the new one was delivered
    */
   readonly strategy?: RotationStrategy;
 }
 
-/** What the `identity` of a resource stands for, where each rotation replaces that resource. */
-export enum IdentityScope {
-  /** One credential: the value is new with each replacement. For a resource whose `id` stays the same. */
-  CREDENTIAL = "CREDENTIAL",
+/** Gone since 2.0.0. Reading a member throws an error that says what to write instead. */
+export class IdentityScope {
+  /** Pass the value as `resourceId`. */
+  public static get CREDENTIAL(): string {
+    const fix = "remove identityScope, and rename identity to resourceId";
+    throw new Error(`IdentityScope.CREDENTIAL: no longer exists; ${withStep(fix, "identityScope")}`);
+  }
 
-  /** The account, which outlives its credentials. The apply that creates it does not wait out a grace period. */
-  ACCOUNT = "ACCOUNT",
+  /** Give `identity` alone. */
+  public static get ACCOUNT(): string {
+    throw new Error(`IdentityScope.ACCOUNT: no longer exists; ${withStep("remove identityScope", "identityScope")}`);
+  }
+
+  private constructor() {}
 }
 
 /** How a resource takes part in a `Rotation`. */
@@ -73,12 +81,21 @@ export interface TrackOptions {
   readonly identity?: string;
 
   /**
-   * With `replace` or overlap: what `identity` stands for. Setting `CREDENTIAL` on a live credential changes its
-   * `version` once, which restarts workloads but issues nothing.
+   * For a resource that each rotation replaces and that has no `id`: a value that is new with each replacement.
    *
-   * @default - replacements are noticed by the resource's `id`, and giving an `identity` is a warning
+   * Adding or removing it changes the credential's `version` once, which restarts workloads but issues nothing.
+   *
+   * @default - the resource's `id`
    */
-  readonly identityScope?: IdentityScope;
+  readonly resourceId?: string;
+
+  /**
+   * With `replace`: whether the service can hold two credentials at once. If no strategy was given, the new one is then
+   * created and delivered before the old one is deleted.
+   *
+   * @default - the old one is deleted first
+   */
+  readonly createFirst?: boolean;
 
   /**
    * Whether the resource may be older than the rotation, so that its first write is an update, which can fail unseen.

@@ -33,7 +33,8 @@ export interface RotationScheduleProps {
 
   /**
    * Any text, such as the name of an incident. Setting or changing it revokes every credential on this schedule: each
-   * is issued anew, and all its older ones end in that apply. Removing it changes nothing, and the period runs on.
+   * is issued anew, and all its older ones end in that apply. Removing or emptying it revokes nothing, and the
+   * period runs on.
    *
    * @default - none
    */
@@ -64,6 +65,9 @@ export class RotationSchedule extends Construct {
   /** When the plan was made that set or last changed `revoke`, in RFC 3339. Undefined without that prop. */
   public readonly revokedAt?: string;
 
+  /** @internal */
+  public readonly _revokesLiterally: boolean;
+
   constructor(scope: Construct, id: string, props: RotationScheduleProps = {}) {
     super(scope, id);
     useProvider(this, "time");
@@ -83,7 +87,8 @@ export class RotationSchedule extends Construct {
 
     this.resource = clock;
     this.every = props.every;
-    this.revokedAt = revocation?.recorded;
+    this.revokedAt = revocation?.at;
+    this._revokesLiterally = revocation?.isLiteral ?? false;
     this.version = epoch.id;
     this.lastRotation = started;
     this.nextRotation = props.every && clock.getStringAttribute("rotation_rfc3339");

@@ -1,4 +1,4 @@
-import { Duration, Props } from "../props";
+import { Duration } from "../props";
 import { InPlace } from "./strategies/in-place";
 import { KeepPrevious } from "./strategies/keep-previous/wiring";
 import { Overlap } from "./strategies/overlap";
@@ -7,21 +7,12 @@ import { StrategyContext, StrategyWiring } from "./strategies/wiring";
 /** The options of `RotationStrategy.overlap`. */
 export interface OverlapOptions {
   /**
-   * How long the old credential stays valid after the last delivery was written: whole seconds, up to 12 hours.
+   * How long the old credential stays valid after the deliveries were written and their workloads have rolled out:
+   * whole seconds, up to 12 hours.
    *
-   * It must cover the rollout of every consumer. The apply waits this long. Changing it issues no new credential.
+   * It is for the consumers that no delivery restarts. The apply waits this long. Changing it issues no new credential.
    */
   readonly grace: Duration;
-
-  /**
-   * Whether the first apply with this option skips the wait, as a new credential has no predecessor to keep valid.
-   *
-   * Set it when you create the credential. If you add it to a live one in an apply that also rotates, that rotation
-   * gets no grace period. A PostgreSQL or MySQL user does not need it.
-   *
-   * @default - only a PostgreSQL or MySQL user skips the first wait
-   */
-  readonly skipFirstWait?: boolean;
 }
 
 /** The options of `RotationStrategy.keepPrevious`. */
@@ -52,18 +43,10 @@ export class RotationStrategy {
 
   /** Creates the new credential, writes every delivery, waits out a grace period, then removes the old one. */
   public static overlap(options: OverlapOptions): RotationStrategy {
-    // A JavaScript program can leave the options out. Its credentials rotate in place, and must go on doing so.
-    if (options === undefined) {
-      return new RotationStrategy((context) => {
-        const fix = "give it a grace period, as in overlap({ grace: Duration.minutes(5) }), which rotates once";
-        Props.warn(context.owner, "strategy", "overlap() has no options, so the credential rotates in place", fix);
-        return new InPlace(context);
-      }, false);
-    }
     return new RotationStrategy((context) => new Overlap(context, options), true, options?.grace);
   }
 
-  /** Creates and delivers the new credential without waiting. A later apply removes the old one. */
+  /** Creates and delivers the new credential. A later apply removes the old one. */
   public static keepPrevious(options: KeepPreviousOptions): RotationStrategy {
     return new RotationStrategy(
       (context) => new KeepPrevious(context, options),

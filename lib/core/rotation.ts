@@ -3,12 +3,14 @@ import { Construct } from "constructs";
 import { Generations } from "./generations";
 import { requireAsAtIssue } from "./private/as-at-issue";
 import { generationName } from "./private/generation-name";
-import { latestOf, RevocableMarker, revocationIn, targetsFor } from "./private/revocation";
+import { latestOf, RevocableMarker, Revocation, revocationIn, targetsFor } from "./private/revocation";
+import { stopAfterInPlace, stopAfterKeepPrevious } from "./private/switch-stops";
 import { RotationProps, TrackOptions } from "./rotation-options";
 import { RotationSchedule } from "./rotation-schedule";
 import { RotationStrategy } from "./rotation-strategy";
 import { AfterApply } from "../guards";
 import { Props } from "../props";
+import { upgradeError } from "../props/private/upgrade";
 import { LifecycleCondition, Hcl, Marker, Remedy, Resources, RunMarker, Synthesis } from "../terraform";
 import { StrategyWiring } from "./strategies/wiring";
 import { describeDriven, describeMarker, forgetMarker } from "../terraform/private/description";
@@ -42,7 +44,14 @@ export class Rotation extends Construct {
    */
   public _livesInCopies = false;
 
-  private readonly revocation?: RunMarker;
+  /**
+   * Whether `revoke` is written out, here or on the schedule.
+   *
+   * @internal
+   */
+  public readonly _revokesLiterally: boolean;
+
+  private readonly revocation?: Revocation;
   private readonly owner: Construct;
   private readonly wiring: StrategyWiring;
   private readonly triggers: Json;
@@ -63,17 +72,28 @@ export class Rotation extends Construct {
     this.owner = "deliverTo" in scope ? scope : this;
     requireOwnSchedule(this.owner, schedule);
     this.overlaps = strategy.overlaps;
-    this.wiring = strategy._wiring({ rotation: this, owner: this.owner, schedule });
+    this.revocation = revocationIn(this, props.revoke, this.owner);
+    this.revokedAt = latestOf(this.revocation?.at, schedule?.revokedAt);
+    this._revokesLiterally = Boolean(this.revocation?.isLiteral || schedule?._revokesLiterally);
+    this.wiring = strategy._wiring({ rotation: this, owner: this.owner, schedule, isDefault: !props.strategy });
     this.triggers = { schedule: schedule?.version, manual: trigger, ...this.wiring.triggers };
     this.startedId = this.wiring.markerId ?? "Started";
-    this.revocation = revocationIn(this, props.revoke);
-    this.revokedAt = latestOf(this.revocation?.recorded, schedule?.revokedAt);
+
     this.generations = this.wiring.generations?.(this.ofStart((marker) => marker.id));
   }
 
   /** @internal */
   public get _strategy(): StrategyName {
     return this.wiring.name;
+  }
+
+  /**
+   * See `StrategyWiring.hasPredecessor`.
+   *
+   * @internal
+   */
+  public get _hasPredecessor(): string | undefined {
+    return this.wiring.hasPredecessor();
   }
 
   /** A UUID that is new with each rotation, for an argument such as `password_reset` or `keepers`. */
@@ -181,6 +201,27 @@ export class Rotation extends Construct {
     requireAsAtIssue(this.owner, this, { id: `AtIssue-${prop}`, trigger: prop, value, prop, problem });
   }
 
+  /**
+   * Stops the plan that switches a live credential from rotation in place to overlap or `keepPrevious`, until a person
+   * runs the command that it prints. Call it under every strategy. A revocation is not stopped.
+   *
+   * @param problem What the switch would lose, and what to check first.
+   */
+  public confirmSwitch(problem: string): void {
+    stopAfterInPlace(this, `${this.owner.node.path}: strategy: ${problem}`, "confirms the change of strategy");
+  }
+
+  /**
+   * Stops the plan that switches a live credential away from `keepPrevious`.
+   *
+   * @internal
+   */
+  public _guardGenerations(): void {
+    if (!this.generations) {
+      stopAfterKeepPrevious(this, this.owner.node.path);
+    }
+  }
+
   /** A value that is `current` from the first apply until the next rotation, and `next` from then on. */
   public keepUntilNextRotation(current: string, next: string): string {
     const issuedAt = this.generations?.issuedAt ?? this.startedAt;
@@ -214,8 +255,9 @@ export class Rotation extends Construct {
       const fix = "give each credential a Rotation of its own, and share a RotationSchedule";
       throw Props.error(this.owner, "rotation", "already rotates another resource", fix);
     }
-    const { replace, triggers, adopted, identity, identityScope } = options;
-    Props.requireWrittenOut(this.owner, { replace, triggers, adopted, identityScope });
+    const { replace, triggers, adopted, createFirst } = options;
+    const identity = options.identity ?? options.resourceId;
+    Props.requireWrittenOut(this.owner, { replace, triggers, adopted, createFirst });
     if (!replace && !this.generations) {
       this.expectVersionIn(resource);
     }
@@ -264,7 +306,7 @@ export class Rotation extends Construct {
       this.startMarker = marker;
       describeMarker(marker, { role: "rotation", causes: this.causes });
       if (revokedAt !== undefined) {
-        const message = `${this.owner.node.path}: a run with -target left out the revocation.`;
+        const message = `${this.owner.node.path}: the revocation is still to be made. A run with -target left it out, or revoke was added as a variable that is already set.`;
         const condition = notBefore(Hcl.of`self.input`, revokedAt);
         Resources.amend(marker, { postcondition: { condition, message, remedy: this.remedy } });
       }
@@ -314,7 +356,7 @@ export class Rotation extends Construct {
       if (!dependsOn(resource, this.started())) {
         const problem = `no argument of ${address} takes the rotation's version, so its secret never changes`;
         const fix = "put the version into an argument such as keepers, or pass replace: true";
-        Props.warn(this.owner, "rotation", problem, fix);
+        throw upgradeError(this.owner, "rotation", problem, fix, "neverRotates");
       }
     };
     Synthesis.whenComplete(this, { run });

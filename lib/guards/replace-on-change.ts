@@ -1,7 +1,8 @@
 import { ITerraformDependable, TerraformResource } from "cdktf";
 import { Construct } from "constructs";
 import { Props } from "../props";
-import { Hcl, Marker, Remedy, Resources } from "../terraform";
+import { ChangeMarker, Hcl, Marker, Remedy, Resources } from "../terraform";
+import { keepFormerTrigger } from "./private/former-trigger";
 import { DESTROYS } from "./private/on-change";
 import { describeMarker } from "../terraform/private/description";
 
@@ -74,10 +75,11 @@ export class ReplaceOnChange extends Construct implements ITerraformDependable {
     const { resource } = props;
     Props.requireSingleResource(this, "resource", resource);
 
-    const trigger = new Marker(this, "Trigger", { triggers: props.triggers });
+    const trigger = new ChangeMarker(this, "Change", props.triggers);
     describeMarker(trigger, { role: "trigger", causes: props.causes });
     this._trigger = trigger;
     Resources.amend(resource, { replaceTriggeredBy: [trigger] });
+    const isAsReleased = keepFormerTrigger(this, resource, props.triggers, trigger);
 
     // The receipt is created with the resource, and records the trigger's id at that time. If the trigger later has
     // another id, it was replaced and the resource was not.
@@ -90,7 +92,7 @@ export class ReplaceOnChange extends Construct implements ITerraformDependable {
     const lost = "was due to be replaced in a run that failed, used -target or had several -replace options.";
     Resources.amend(receipt, {
       postcondition: {
-        condition: Hcl.of`(self.input == ${trigger.id})`,
+        condition: Hcl.of`(self.input == ${trigger.id} || ${isAsReleased})`,
         message: [resource.node.path, lost, props.hint].filter(Boolean).join(" "),
         remedy: props.isRotation ? remedy : remedy.withRisk(DESTROYS),
       },

@@ -8,7 +8,7 @@ import { canonicalMap, canonicalScalar } from "./private/canonical";
 import { createFirst, requireOnChange } from "./private/on-change";
 import { pin } from "./private/pin";
 import { requireScalar } from "../props/private/values";
-import { Hcl, Marker, Resources, Synthesis } from "../terraform";
+import { ChangeMarker, Hcl, Resources, Synthesis } from "../terraform";
 import { describeMarker } from "../terraform/private/description";
 import { isStructure } from "../terraform/private/expression";
 
@@ -74,10 +74,9 @@ export class StableArgument extends Construct {
     pin(resource, path, canonical, "configure the live value, or declare what the service filled in as a default");
 
     // Editing the defaults changes the fingerprint of the same value, and that must not replace the resource. So the
-    // marker's id depends on the defaults. An edit then creates a new marker, and `replace_triggered_by` ignores a
-    // create.
-    const marker = new Marker(this, `Fingerprint-${nameOf(isMap ? defaults : defaultValue)}`, {
-      triggers: { value: Hcl.fingerprint(canonical(path.configured)) },
+    // marker's id depends on the defaults. An edit then creates a new marker, whose creation fires nothing.
+    const marker = new ChangeMarker(this, `Fingerprint-${nameOf(isMap ? defaults : defaultValue)}`, {
+      value: Hcl.fingerprint(canonical(path.configured)),
     });
     describeMarker(marker, { role: "fingerprint" });
     // The marker exists even while changes are refused, so that allowing one later takes a single apply.
@@ -91,11 +90,11 @@ export class StableArgument extends Construct {
   }
 }
 
-/** Part of an address in users' state: never change it. */
+/** Part of an address in users' state. Up to 1.1.0 a plain marker had the SHA-256 here, so that must not be used again. */
 function nameOf(defaults: unknown): string {
   const spelled = (value: unknown): string => (Hcl.isToken(value) ? "<token>" : String(value));
   const entries = isStructure(defaults)
     ? Object.entries(defaults).map(([key, value]) => JSON.stringify([spelled(key), spelled(value)]))
     : [spelled(defaults)];
-  return createHash("sha256").update(entries.sort().join()).digest("hex").slice(0, 8);
+  return createHash("sha512").update(entries.sort().join()).digest("hex").slice(0, 8);
 }

@@ -76,3 +76,25 @@ export class RunMarker extends Marker {
     super(scope, id, { triggers, record: NOW });
   }
 }
+
+/**
+ * A marker for `replaceTriggeredBy`. Replacing it replaces the resource, and creating it does not.
+ *
+ * OpenTofu 1.12 also fires `replace_triggered_by` when the named resource is created, unless the named attribute is
+ * missing both before and after. So the entry names a key of `input`. A plan cannot know the shape of `input`, since it
+ * is decoded from unknown text. The key is therefore missing from every planned marker, and present in every saved one.
+ */
+export class ChangeMarker extends Marker {
+  constructor(scope: Construct, id: string, triggers: Record<string, unknown>) {
+    super(scope, id, { triggers, record: Hcl.of`jsondecode(jsonencode({saved = timestamp()}))` });
+  }
+
+  /**
+   * Its entry in `replace_triggered_by`.
+   *
+   * @internal
+   */
+  public get _entry(): string {
+    return `${Resources.address(this)}.input.saved`;
+  }
+}

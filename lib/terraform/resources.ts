@@ -1,5 +1,6 @@
 import { TerraformResource } from "cdktf";
 import { Hcl } from "./hcl";
+import type { ChangeMarker } from "./marker";
 import { withoutStringTokens } from "./private/expression";
 import { bodyIn, editRendering, refuseHcl } from "./private/framework";
 import { Json } from "./private/paths";
@@ -39,7 +40,7 @@ export interface Amendment {
   readonly ignoreChanges?: string[];
 
   /**
-   * Resources for `replace_triggered_by`.
+   * Resources for `replace_triggered_by`. Give a `ChangeMarker`: on OpenTofu 1.12, creating any other fires it too.
    *
    * @default - none
    */
@@ -111,7 +112,9 @@ export class Resources {
   public static amend(resource: TerraformResource, amendment: Amendment): void {
     const lists = Object.entries({
       ignore_changes: amendment.ignoreChanges,
-      replace_triggered_by: amendment.replaceTriggeredBy?.map(Resources.address),
+      replace_triggered_by: amendment.replaceTriggeredBy?.map(
+        (trigger) => (trigger as ChangeMarker)._entry ?? Resources.address(trigger),
+      ),
       precondition: amendment.precondition && [conditionBlock(amendment.precondition)],
       postcondition: amendment.postcondition && [conditionBlock(amendment.postcondition)],
     }).filter(([, items]) => items?.length);

@@ -7,6 +7,9 @@ import { buffer } from "stream/consumers";
 import { Faults } from "./faults";
 import { LOOPBACK } from "./servers";
 
+/** The header of a request that a scenario makes itself. It is not recorded, and meets no fault. */
+export const OWN_REQUEST = "x-lab";
+
 /** A request is recorded as `METHOD path x-amz-target body`. */
 export class Proxy extends Faults {
   private readonly server = http.createServer((request, response) => {
@@ -14,7 +17,7 @@ export class Proxy extends Faults {
   });
 
   /** A bearer token means that the server is kube-apiserver, with its self-signed certificate. */
-  constructor(private readonly upstream: { port: number; token?: string }) {
+  constructor(protected readonly upstream: { port: number; token?: string }) {
     super();
   }
 
@@ -34,7 +37,7 @@ export class Proxy extends Faults {
   private async handle(request: http.IncomingMessage, response: http.ServerResponse): Promise<void> {
     const body = await buffer(request);
     const { method, url: path, headers } = request;
-    if (await this.refuses(`${method} ${path} ${headers["x-amz-target"] ?? ""} ${body}`)) {
+    if (!headers[OWN_REQUEST] && (await this.refuses(`${method} ${path} ${headers["x-amz-target"] ?? ""} ${body}`))) {
       const xml = headers["content-type"]?.includes("form-urlencoded");
       response
         .writeHead(403, { "content-type": xml ? "text/xml" : "application/json" })
@@ -47,14 +50,18 @@ export class Proxy extends Faults {
     const forwarded = token
       ? https.request({
           ...options,
-          headers: { ...headers, authorization: `Bearer ${token}` },
+          headers: { authorization: `Bearer ${token}`, ...headers },
           rejectUnauthorized: false,
           servername: "",
         })
       : http.request({ ...options, agent: false });
     const [answer] = await once(forwarded.end(body), "response");
+    await this.answered(`${method} ${path}`, answer.statusCode);
     answer.pipe(response.writeHead(answer.statusCode, answer.headers));
   }
+
+  /** Runs after the server has answered a request, and before the client gets that answer. */
+  protected async answered(_request: string, _status: number): Promise<void> {}
 }
 
 const MESSAGE = "refused by the lab";

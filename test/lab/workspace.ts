@@ -110,6 +110,12 @@ export class Workspace {
     }
     const terraform = { ...config.terraform, backend: undefined, required_providers: providers };
     const provider = before.provider || config.provider ? { ...before.provider, ...config.provider } : undefined;
+    for (const [name, wait] of Object.entries<Record<string, string>>(config.resource?.time_sleep ?? {})) {
+      // No scenario waits for the default time in which a cloud spreads a new key. The fakes need none.
+      if (name.includes("_Propagation_") && ["15s", "30s", "60s"].includes(wait.create_duration)) {
+        wait.create_duration = "0s";
+      }
+    }
     const text = JSON.stringify({ ...config, terraform, provider }, null, 1);
     fs.writeFileSync(this.file("cdk.tf.json"), this.daysAhead ? ahead(text, this.daysAhead) : text);
   }

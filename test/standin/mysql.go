@@ -19,6 +19,7 @@ func mysqlProvider(release) *schema.Provider {
 			"mysql_role":          mysqlRoleResource(),
 			"mysql_grant":         mysqlGrantResource(),
 			"mysql_default_roles": mysqlDefaultRolesResource(),
+			"mysql_sql":           mysqlSQLResource(),
 		},
 	}
 }

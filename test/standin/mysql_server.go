@@ -13,6 +13,7 @@ type mysqlAccount struct {
 	User           string   `json:"user"`
 	Host           string   `json:"host"`
 	IsRole         bool     `json:"is_role"`
+	IsDefiner      bool     `json:"is_definer"`
 	Password       string   `json:"password"`
 	SecondPassword string   `json:"second_password"`
 	TLS            string   `json:"tls"`
@@ -25,7 +26,8 @@ type mysqlAccount struct {
 
 type mysqlServer struct {
 	journal
-	Accounts []*mysqlAccount `json:"accounts"`
+	Accounts  []*mysqlAccount `json:"accounts"`
+	IsMariaDB bool            `json:"is_mariadb"`
 }
 
 var mysqlStore = store[mysqlServer]{"mysql"}

@@ -23,6 +23,7 @@ export const GOOGLE: TypeTable = {
     namedBy: ["service_account_id"],
     issuedAt: "valid_after",
     expiresAt: "valid_before",
+    unconfirmedDeletion: "name",
     cure: "RotatingServiceAccountKey",
   },
   google_apikeys_key: issued("key_string", "name"),

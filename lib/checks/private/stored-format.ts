@@ -6,7 +6,7 @@ import { Renames } from "./renames";
 import { isRevocation, REVOKE, revokeOf, withoutRevoke } from "./revocations";
 import { closure, driversOf, renewingArguments, secretArguments, sha256 } from "./wiring";
 import { isWriteOnly } from "../../catalog";
-import { pathOf, stringsIn } from "../../terraform/private/paths";
+import { blockAddress, pathOf, stepsOf, stringsIn } from "../../terraform/private/paths";
 import { isLiteral, scan } from "../../terraform/private/scan";
 import type { StoredResource } from "../credential-assertions";
 
@@ -59,8 +59,8 @@ function triggersOf(config: Configuration, block: Block, hidden = digest): Recor
     .filter((path) => config.ignores(block, path.replace(/\.\d+(?=\.|$)/g, "")))
     .forEach((path) => triggers.delete(path));
   stringsIn(config.lifecycle(block, "replace_triggered_by"))
-    .filter((entry) => config.roleOf(entry) !== "revocation")
-    .forEach((entry, i) => triggers.set(REPLACE_TRIGGER + i, entry));
+    .filter((entry) => config.roleOf(blockAddress(stepsOf(entry))) !== "revocation")
+    .forEach((entry, i) => triggers.set(REPLACE_TRIGGER + i, blockAddress(stepsOf(entry))));
   return Object.fromEntries(sorted(triggers));
 }
 

@@ -1,4 +1,5 @@
 /** The course of `apply`: plan, add the remedies of what stopped the plan, review, apply, and plan again. */
+import { adviceOn, survivorsOf } from "./aftermath";
 import { Ending, EXIT } from "./ending";
 import { isNamed, Options } from "./options";
 import { otherChanges } from "./rotations-only";
@@ -110,7 +111,15 @@ export class Rounds {
     // A condition that could be judged only now stops the next plan too, which then has its remedy.
     const errors = [...stderr.matchAll(/^(?:│ )?Error: (.*)$/gm)].map(([, summary]) => summary.trim());
     if (code !== 0 && (errors.length === 0 || !errors.every((summary) => CONDITION_FAILED.test(summary)))) {
-      throw this.ending(EXIT.failed, "the apply failed. Mend the cause above; the next run then repairs what is left.");
+      const problem = "the apply failed. Mend the cause above; the next run then repairs what is left.";
+      throw this.ending(EXIT.failed, problem, adviceOn(stderr, plan));
+    }
+    const survivors = code === 0 ? await survivorsOf(plan, this.stack, this.terraform) : [];
+    if (survivors.length > 0) {
+      const problem =
+        "applied, but these old credentials are not known to be gone, and state no longer has them. " +
+        "Delete them by hand, and give Terraform the right to delete.";
+      throw this.ending(EXIT.needsPerson, problem, survivors);
     }
   }
 

@@ -10,6 +10,7 @@ import { RemedyData } from "../../terraform/private/remedy-format";
 export interface Diagnostic {
   readonly severity: string;
   readonly summary: string;
+  readonly address?: string;
   readonly range?: { readonly filename: string };
   /** In a JSON file, `context` is the traversal to the block. */
   readonly snippet?: { readonly context?: string | null };

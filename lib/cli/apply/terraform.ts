@@ -23,6 +23,8 @@ const VARIABLES = ["var", "var-file"];
 /** Terraform merges a file with this ending into the configuration. */
 const OVERRIDE_FILE = "credential-lifecycle_override.tf.json";
 
+const LOOKUP_FILE = "credential-lifecycle-lookup.tf.json";
+
 export interface Result {
   readonly code: number;
   readonly stdout: string;
@@ -43,6 +45,7 @@ export class Terraform {
   ) {
     process.once("exit", () => {
       fs.rmSync(this.folder, { recursive: true, force: true });
+      fs.rmSync(path.join(program.dir, LOOKUP_FILE), { force: true });
       this.createFirst([]);
     });
   }
@@ -64,8 +67,32 @@ export class Terraform {
   }
 
   /** Plans again, to get the errors as data. */
-  async errors(options: string[]): Promise<Diagnostic[]> {
-    const { stdout } = await this.run(["plan", ...this.forPlan(options), "-json"]);
+  errors(options: string[]): Promise<Diagnostic[]> {
+    return this.errorsOfPlan(this.forPlan(options));
+  }
+
+  /** Reads data sources that the stack does not have, in a plan that is not saved. Returns each one's error, if any. */
+  async lookUp(lookups: { type: string; body: object }[]): Promise<(string | undefined)[]> {
+    const file = path.join(this.program.dir, LOOKUP_FILE);
+    const addresses = lookups.map(({ type }, i) => `data.${type}.credential_lifecycle_${i}`);
+    fs.writeFileSync(
+      file,
+      JSON.stringify({
+        data: lookups.map(({ type, body }, i) => ({ [type]: { [`credential_lifecycle_${i}`]: body } })),
+      }),
+    );
+    const options = this.named(...VARIABLES, "state", "lock", "lock-timeout");
+    const errors = await this.errorsOfPlan([
+      "-input=false",
+      ...options,
+      ...addresses.map((address) => `-target=${address}`),
+    ]);
+    fs.rmSync(file);
+    return addresses.map((address) => errors.find((error) => error.address === address)?.summary);
+  }
+
+  private async errorsOfPlan(options: string[]): Promise<Diagnostic[]> {
+    const { stdout } = await this.run(["plan", ...options, "-json"]);
     return stdout
       .split("\n")
       .filter((line) => line.startsWith("{"))

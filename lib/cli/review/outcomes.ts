@@ -4,6 +4,7 @@ import { Graph } from "./graph";
 import { changes, Instance, isUnknown, remains, secretsIn, typeOf } from "./instances";
 import { Reasons, SWITCHED, UNFINISHED } from "./reasons";
 import { CredentialAction, Reason } from "./report";
+import { hasExpired } from "./schedules";
 import { changedTriggers, hasLostRotation, isRotationTrigger, markersOn, replaceTriggersOf } from "./wiring";
 import { DISABLED_WHEN, isWriteOnly, timeOf, triggersOf, versionArguments } from "../../catalog";
 import { within } from "../../terraform/private/paths";
@@ -153,7 +154,15 @@ export class Outcomes {
     const { instance, owner, isGenerator } = subject;
     if (instance.reason === "replace_by_triggers") {
       const ours = replaceTriggersOf(this.graph, instance);
-      return ours.length === 0 || isGivenNewSecret(subject) || ours.flatMap(changedTriggers).some(isRotationTrigger);
+      // OpenTofu 1.12 also fires for a resource that is only created, which asks for no rotation.
+      const fires = (other: Instance): boolean =>
+        /update|replace/.test(other.action) || (other.facts.role === "clock" && hasExpired(this.graph, other));
+      const all = ours.length > 0 ? ours : instance.dependsOn.flatMap((block) => this.graph.instancesOf(block));
+      const fired = all.filter(fires);
+      const isRotation =
+        ours.length === 0 || isGivenNewSecret(subject) || fired.flatMap(changedTriggers).some(isRotationTrigger);
+      const mayBeCreation = fired.length === 0 && this.graph.instances.some(({ action }) => action === "create");
+      return !mayBeCreation && isRotation;
     }
     // Whatever replaces a construct's store, such as a new name, its consumers get the new password.
     const isStore = isGenerator && instance.facts.role !== "generator";

@@ -12,13 +12,14 @@ export function markersOn(graph: Graph, instance: Instance, role: MarkerRole): I
     .flatMap((block) => graph.match(instance, { block }).instances);
 }
 
-/** The marker that the receipt of a `ReplaceOnChange` records. */
+/** The marker that the receipt of a `ReplaceOnChange` records, and the one that it recorded up to 1.1.0. */
 function triggersBehind(graph: Graph, receipt: Instance): Instance[] {
-  return graph
-    .sourcesOf(receipt.block)
-    .filter((block) => graph.markers.get(block)?.role === "trigger")
+  return [...new Set([...graph.sourcesOf(receipt.block), ...receipt.dependsOn])]
+    .filter((block) => graph.markers.get(block)?.role === "trigger" && guardOf(block) === guardOf(receipt.block))
     .flatMap((block) => graph.match(receipt, { block }).instances);
 }
+
+const guardOf = (marker: string): string => marker.replace(/_[A-Za-z]+_[\dA-F]{8}$/, "");
 
 /** Whether a trigger of this name is there to rotate, and not to guard an argument. */
 export function isRotationTrigger(name: string): boolean {
@@ -31,14 +32,13 @@ export function isRotationTrigger(name: string): boolean {
  * @param isNewSecret Whether the resource is given another secret, which makes a rotation of any trigger.
  */
 export function hasLostRotation(graph: Graph, instance: Instance, isNewSecret: boolean): boolean {
-  return markersOn(graph, instance, "receipt").some((receipt) =>
-    triggersBehind(graph, receipt).some(
-      ({ before, after }) =>
-        receipt.before.input !== undefined &&
-        receipt.before.input !== after.id &&
-        (isNewSecret || Object.keys(before.triggers_replace ?? {}).some(isRotationTrigger)),
-    ),
-  );
+  return markersOn(graph, instance, "receipt").some((receipt) => {
+    const triggers = triggersBehind(graph, receipt);
+    const names = triggers.flatMap(({ before }) => Object.keys(before.triggers_replace ?? {}));
+    const isLost =
+      receipt.before.input !== undefined && triggers.every(({ after }) => after.id !== receipt.before.input);
+    return triggers.length > 0 && isLost && (isNewSecret || names.some(isRotationTrigger));
+  });
 }
 
 /**

@@ -80,9 +80,11 @@ export class Wiring {
   private addReplacement(block: Block, scope: Place): void {
     const receipt = soleOf(block);
     const resource = receipt && this.watchedBy(receipt);
-    const trigger = soleOf(this.state.marker(scope, "Trigger"));
+    // Up to 1.1.0 the trigger was the second of these. A receipt records it until the resource is next replaced.
+    const triggers = ["Change", "Trigger"].flatMap((id) => soleOf(this.state.marker(scope, id)) ?? []);
+    const isLost = !triggers.some((trigger) => trigger.read("id") === receipt?.read("input"));
     if (resource) {
-      append(this.replacements, resource, { trigger, isLost: receipt.read("input") !== trigger?.read("id") });
+      append(this.replacements, resource, { trigger: triggers[0], isLost });
     }
   }
 

@@ -3,13 +3,13 @@ import { Construct } from "constructs";
 import { percentEncoded } from "./encoding";
 import { fieldAdvice } from "./generation-fields";
 import { Props, SecretValue } from "../../props";
-import { Hcl } from "../../terraform";
+import { Hcl, Marker, Resources } from "../../terraform";
 import { isWholeToken } from "../../terraform/private/expression";
-import type { ICredential } from "../credential";
+import type { CredentialBase, ICredential } from "../credential";
 import { DeliveryBaseOptions, DeliveryContent } from "../delivery-options";
 
-/** How a field enters an expression. */
-export type Unwrap = (secret: SecretValue) => string;
+/** How a field enters an expression. It is only `offered` if a template that is a token may or may not name it. */
+export type Unwrap = (secret: SecretValue, isOffered?: boolean) => string;
 
 /** What a delivery writes, as a function of how its fields are read. Text in it is not yet escaped. */
 export type Content<T> = (unwrap: Unwrap) => T;
@@ -31,17 +31,35 @@ export function fieldOf(scope: Construct, prop: string, credential: ICredential,
 /**
  * A template whose text only Terraform knows, such as a variable.
  *
- * Terraform fills it in. It does so in one pass, so that a field's value is never taken for a placeholder. If the text
- * has no placeholder that names a field, it stays as it is.
+ * Terraform fills it in. It does so in one pass, so that a field's value is never taken for a placeholder. A text with no
+ * placeholder stays as it is, and a placeholder that names no field stops the plan.
  */
-function lateTemplate(credential: ICredential, source: string): Content<string> {
-  const fields = Object.entries({ ...credential.document, ...credential.fields });
-  const placeholder = String.raw`\{\{\s*(?:${fields.map(([name]) => name.replace(/[^\w]/g, "[$&]")).join("|")})\s*(?:\|\s*(?i:url|json)\s*)?\}\}`;
+function lateTemplate(scope: Construct, prop: string, credential: ICredential, source: string): Content<string> {
+  const listed = { ...credential.document, ...credential.fields };
+  const forms = (credential as Partial<CredentialBase>)._hasGenerations ? ["previous_", "next_", "all_"] : [];
+  const plain = Object.keys(listed).filter((name) => !forms.some((form) => name.startsWith(form)));
+  const offered = forms.flatMap((form) => plain.map((name) => form + name)).filter((name) => !(name in listed));
+  const fields = [...Object.entries(listed), ...offered.map((name) => [name, credential.field(name)] as const)];
+  const names = fields.map(([name]) => name.replace(/[^\w]/g, "[$&]")).join("|");
+  const placeholder = String.raw`\{\{\s*(?:${names})\s*(?:\|\s*(?i:url|json)\s*)?\}\}`;
+
+  const anyPlaceholder = String.raw`\{\{\s*[\w#-][\w.#-]*\s*(?:\|\s*\w+\s*)?\}\}`;
+  const rest = Hcl.of`replace(${source}, ${String.raw`/\{\{\{\{|${placeholder}/`}, " ")`;
+  const isValid = Hcl.of`nonsensitive(sensitive(length(regexall(${anyPlaceholder}, ${rest})) == 0))`;
+  const fix = `use one of ${Object.keys(listed).join(", ")}, with url or json as a filter, or write {{{{ for a literal {{`;
+  const check = new Marker(scope, `Template-${prop}`);
+  Resources.amend(check, {
+    precondition: Props.condition(scope, prop, isValid, "has a placeholder that names no field", fix),
+  });
+
   return (unwrap) => {
-    const values = fields.flatMap(([name, secret]) => [
-      [`{{${name}}}`, unwrap(secret)],
-      ...Object.entries(FILTERS).map(([id, filter]) => [`{{${name}|${id}}}`, filter(unwrap(secret))]),
-    ]);
+    const values = fields.flatMap(([name, secret]) => {
+      const value = unwrap(secret, offered.includes(name));
+      return [
+        [`{{${name}}}`, value],
+        ...Object.entries(FILTERS).map(([id, filter]) => [`{{${name}|${id}}}`, filter(value)]),
+      ];
+    });
     const table = { "{{{{": "{{", ...Object.fromEntries(values) };
     const parts = Hcl.of`regexall(${String.raw`(?s)\{\{\{\{|${placeholder}|[^{]+|.`}, ${source})`;
     const key = Object.keys(FILTERS).reduce(
@@ -49,14 +67,15 @@ function lateTemplate(credential: ICredential, source: string): Content<string> 
       Hcl.of`replace(part, ${"/\\s/"}, "")`,
     );
     const filled = Hcl.of`join("", [for part in ${parts} : try(${table}[${key}], part)])`;
-    return Hcl.of`(length(regexall(${placeholder}, ${source})) > 0 ? ${filled} : ${source})`;
+    // The text waits for the check, and yet stays known at plan.
+    return Hcl.of`[length(regexall(${placeholder}, ${source})) > 0 ? ${filled} : ${source}, ${check.id}][0]`;
   };
 }
 
 export function template(scope: Construct, prop: string, credential: ICredential, source: string): Content<string> {
   Props.requireExactText(scope, prop, source);
   if (isWholeToken(source)) {
-    return lateTemplate(credential, source);
+    return lateTemplate(scope, prop, credential, source);
   }
   return (unwrap) =>
     source.replace(
@@ -152,6 +171,8 @@ export interface Rendered<T> {
   readonly ephemeral: boolean;
   /** The value with each ephemeral field's version in place of the field. State may hold it. */
   readonly outline: T;
+  /** The outline without the fields that are only offered. */
+  readonly named: T;
 }
 
 export function render<T>(content: Content<T>): Rendered<T> {
@@ -161,7 +182,8 @@ export function render<T>(content: Content<T>): Rendered<T> {
     return secret.unsafeUnwrap();
   });
   const outline = ephemeral ? content((secret) => secret.ephemeralVersion ?? secret.unsafeUnwrap()) : value;
-  return { value, ephemeral, outline };
+  const named = content((secret, isOffered) => (isOffered ? "" : (secret.ephemeralVersion ?? secret.unsafeUnwrap())));
+  return { value, ephemeral, outline, named };
 }
 
 /** The content as a secret, which is ephemeral if any of its fields is. */

@@ -5,9 +5,10 @@ import { StrategyContext, StrategyWiring } from "./wiring";
 import { AfterApply } from "../../guards";
 import { warnOfSpread } from "../../guards/private/spread";
 import { Duration, Props } from "../../props";
-import { Hcl, Resources, RunMarker } from "../../terraform";
+import { upgradeError, warnIfRemoved } from "../../props/private/upgrade";
+import { Hcl, Resources, RunMarker, Synthesis } from "../../terraform";
 import { flatResource, useProvider } from "../../terraform/bindings";
-import { IdentityScope, TrackOptions } from "../rotation-options";
+import { TrackOptions } from "../rotation-options";
 import type { OverlapOptions } from "../rotation-strategy";
 
 /**
@@ -24,21 +25,27 @@ export class Overlap implements StrategyWiring {
   /** The `depends_on` and the `triggers` of the wait. Both are read at synth, so they can grow after it was created. */
   private readonly consumers: TerraformResource[] = [];
   private readonly versions: Record<string, string> = {};
+  private predecessor?: string;
 
   constructor(
     private readonly context: StrategyContext,
     private readonly options: OverlapOptions,
   ) {
+    if (options === undefined) {
+      const fix = "give it one, which rotates once; or write RotationStrategy.inPlace()";
+      throw upgradeError(context.owner, "strategy", "overlap() has no grace period", fix, "overlapOptions");
+    }
     const limits = { min: Duration.seconds(0), max: Duration.hours(12), step: "seconds" };
-    Props.requireDuration(context.owner, "strategy.grace", options?.grace, limits);
-    Props.requireWrittenOut(context.owner, { "strategy.skipFirstWait": options.skipFirstWait });
+    Props.requireDuration(context.owner, "strategy.grace", options.grace, limits);
+    warnIfRemoved(context.owner, options, "strategy.skipFirstWait");
   }
 
   track(resource: TerraformResource, created: RunMarker, options: TrackOptions): AfterApply {
     const replaced = new ReplacedResource(this.context, resource, options);
-    const accountOutlivesCredentials =
-      options.identity !== undefined && options.identityScope === IdentityScope.ACCOUNT;
-    const wait = this.wait(replaced.applied, accountOutlivesCredentials ? created : undefined);
+    this.predecessor = replaced.hasPredecessor(created);
+    // A resource that its construct did not create may be live already, and then the first apply replaces it.
+    const isNew = !options.adopted && resource.node.scopes.includes(this.context.owner);
+    const wait = this.wait(replaced.applied, isNew ? created : undefined);
     this.createFirst(resource, [resource]);
 
     if (options.replace && options.triggers) {
@@ -49,6 +56,10 @@ export class Overlap implements StrategyWiring {
       replaced.replaceOnRotation([wait, resource]);
     }
     return replaced.applied;
+  }
+
+  hasPredecessor(): string | undefined {
+    return this.predecessor;
   }
 
   addParts(parts: TerraformResource[], version: string): void {
@@ -63,14 +74,15 @@ export class Overlap implements StrategyWiring {
   private createFirst(resource: TerraformResource, own: TerraformResource[]): void {
     const { owner, schedule } = this.context;
     Resources.amend(resource, { createBeforeDestroy: true });
-    warnOfSpread(owner, resource, [owner, ...own, ...(schedule ? [schedule] : [])]);
+    const run = (): void => warnOfSpread(owner, resource, [owner, ...own, ...(schedule ? [schedule] : [])]);
+    Synthesis.whenComplete(owner, { run });
   }
 
-  /** @param accountCreated The run that created the account, which has no older credential to wait for. */
-  private wait(applied: AfterApply, accountCreated?: RunMarker): TerraformResource {
+  /** @param first The run that issued the first credential, which has no older one to wait for. */
+  private wait(applied: AfterApply, first?: RunMarker): TerraformResource {
     const { rotation } = this.context;
     useProvider(rotation, "time");
-    const first = accountCreated ?? (this.options.skipFirstWait ? new RunMarker(rotation, "FirstRun") : undefined);
+
     const grace = `${this.options.grace.toSeconds()}s`;
     this.versions.version = applied.version;
     const skipped = [

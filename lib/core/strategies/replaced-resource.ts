@@ -1,9 +1,11 @@
 import { dependable, TerraformResource } from "cdktf";
+import { Construct } from "constructs";
 import { StrategyContext } from "./wiring";
 import { AfterApply, ReplaceOnChange } from "../../guards";
-import { Props } from "../../props";
-import { Resources } from "../../terraform";
-import { IdentityScope, TrackOptions } from "../rotation-options";
+import { Hcl, Marker, Resources, RunMarker } from "../../terraform";
+import { describeRecords } from "../../terraform/private/description";
+import { notBefore } from "../../terraform/private/times";
+import { TrackOptions } from "../rotation-options";
 
 /** What the strategies share for a resource that each rotation replaces. */
 export class ReplacedResource {
@@ -17,13 +19,7 @@ export class ReplacedResource {
     private readonly resource: TerraformResource,
     private readonly options: TrackOptions,
   ) {
-    const { identity, identityScope } = options;
-    if (identity !== undefined && identityScope === undefined) {
-      const problem =
-        "is ignored with replace or overlap, so a replacement that keeps the resource's id goes unnoticed";
-      Props.warn(context.owner, "identity", problem, "set identityScope to say what it stands for, or remove it");
-    }
-    this.identity = identityScope === IdentityScope.CREDENTIAL ? identity : undefined;
+    this.identity = instanceOf(context.rotation, resource, options);
     this.applied = new AfterApply(context.rotation, "Applied", { resource, identity: this.identity });
   }
 
@@ -31,13 +27,14 @@ export class ReplacedResource {
    * Replaces the resource on each rotation. It is for a resource that has no argument to take the rotation's version.
    *
    * @param finishWith What removes an older credential, so that there is room for another.
+   * @param advice What else to say after a replacement that failed.
    */
-  replaceOnRotation(finishWith?: TerraformResource[]): ReplaceOnChange {
+  replaceOnRotation(finishWith?: TerraformResource[], advice = ""): ReplaceOnChange {
     const { resource, identity } = this;
     const { rotation } = this.context;
     const triggers = { ...this.options.triggers, rotation: rotation.version };
     const targets = finishWith?.map((target) => `-target=${Resources.address(target)}`).join(" ");
-    const hint = targets && `If an older credential still awaits removal, first apply with ${targets}.`;
+    const hint = targets && `If an older credential still awaits removal, first apply with ${targets}.${advice}`;
     return new ReplaceOnChange(rotation, "Replace", {
       resource,
       triggers,
@@ -58,4 +55,39 @@ export class ReplacedResource {
   holdConsumersFor(replacement: ReplaceOnChange): void {
     this.applied.resource.dependsOn = [dependable(replacement)];
   }
+
+  /**
+   * An expression that is true once a rotation has replaced an earlier credential.
+   *
+   * @param created From now on it keeps the first run that it has recorded, and no longer follows the resource.
+   */
+  hasPredecessor(created: RunMarker): string {
+    Resources.amend(created, { ignoreChanges: ["triggers_replace"] });
+    describeRecords(created);
+    return this.options.adopted
+      ? Hcl.of`true`
+      : Hcl.of`(!${notBefore(created.recorded, this.context.rotation.startedAt)})`;
+  }
+}
+
+/**
+ * What tells the resource from its predecessors. Undefined if its `id` is enough.
+ *
+ * An `identity` counts too, since some resources keep their `id`. It joins the `id` only once it has changed, because
+ * state from 1.1.0 has the `id` alone.
+ */
+export function instanceOf(
+  scope: Construct,
+  resource: TerraformResource,
+  { resourceId, identity }: TrackOptions,
+): string | undefined {
+  if (resourceId !== undefined || identity === undefined) {
+    return resourceId;
+  }
+  const [id, digest] = [resource.getStringAttribute("id"), Hcl.fingerprint(identity)];
+  const first = new Marker(scope, "FirstIdentity", { triggers: { digest } });
+  Resources.amend(first, { ignoreChanges: ["triggers_replace"] });
+  describeRecords(first);
+  const isFirst = Hcl.of`nonsensitive(${first.getStringAttribute("triggers_replace")}.digest == ${digest})`;
+  return Hcl.of`(${isFirst} ? ${id} : ${Hcl.fingerprint([id, digest])})`;
 }

@@ -16,6 +16,8 @@ export interface StrategyContext {
   /** The construct that messages name. */
   readonly owner: Construct;
   readonly schedule?: RotationSchedule;
+  /** Whether the user has given no strategy. */
+  readonly isDefault: boolean;
 }
 
 /** Emits the resources and lifecycle settings that carry out a `RotationStrategy` for one credential. */
@@ -45,6 +47,12 @@ export interface StrategyWiring {
    * @param created A marker of the run that created what the resource's `identity` stands for.
    */
   track(resource: TerraformResource, created: RunMarker, options: TrackOptions): AfterApply;
+
+  /**
+   * An expression that is true if an older credential was to live until consumers have the newest. Undefined if the
+   * strategy never lets one. Ask after `track`.
+   */
+  hasPredecessor(): string | undefined;
 
   /** Wires the credential's further resources. `version` changes when any resource of it does. */
   addParts(parts: TerraformResource[], version: string): void;

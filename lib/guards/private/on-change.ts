@@ -2,7 +2,7 @@ import { TerraformResource } from "cdktf";
 import { IConstruct } from "constructs";
 import { warnOfSpread } from "./spread";
 import { Props } from "../../props";
-import { Hcl, Resources } from "../../terraform";
+import { Hcl, Resources, Synthesis } from "../../terraform";
 import { OnChange } from "../on-change";
 
 /** The `onChange` prop, given in any letter case. */
@@ -17,7 +17,8 @@ export function requireOnChange(scope: IConstruct, value: OnChange): OnChange {
 export function createFirst(guard: IConstruct, resource: TerraformResource): void {
   Resources.amend(resource, { createBeforeDestroy: true });
   const credential = guard.node.scopes.find((scope) => "deliverTo" in scope);
-  warnOfSpread(credential ?? guard, resource, [credential ?? guard, resource]);
+  const scope = credential ?? guard;
+  Synthesis.whenComplete(scope, { run: () => warnOfSpread(scope, resource, [scope, resource]) });
 }
 
 /** The risk of a remedy that replaces a guarded resource. */

@@ -7,6 +7,7 @@ import {
   DeliveryBaseOptions,
   DeliveryConfig,
   DeliveryKind,
+  Duration,
   IDelivery,
   IWorkload,
   Payload,
@@ -36,6 +37,13 @@ export interface AwsRestartOptions {
    * @default - none; tasks that read the copy into their environment keep the old credential
    */
   readonly restart?: IWorkload[];
+
+  /**
+   * How long the apply waits for a restarted service's new tasks, if the old credential lives until then: up to 12 hours.
+   *
+   * @default Duration.minutes(10)
+   */
+  readonly rolloutTimeout?: Duration;
 }
 
 export interface BoundAwsDelivery extends DeliveryConfig {
@@ -45,11 +53,13 @@ export interface BoundAwsDelivery extends DeliveryConfig {
 
 export abstract class AwsDelivery extends DeliveryBase implements IAwsDelivery {
   private readonly workloads: IWorkload[];
+  private readonly rolloutTimeout?: Duration;
   private bound?: BoundAwsDelivery;
 
   constructor(kind: DeliveryKind, options: DeliveryBaseOptions & AwsRestartOptions) {
     super(kind, options);
     this.workloads = options.restart ?? [];
+    this.rolloutTimeout = options.rolloutTimeout;
   }
 
   public get arn(): string {
@@ -70,7 +80,7 @@ export abstract class AwsDelivery extends DeliveryBase implements IAwsDelivery {
     const after = [payload.writtenTo(resource), ...followedBy];
     Props.requireWrittenOut(scope, { restart: this.workloads });
     const restarts = this.workloads.map((workload) =>
-      restartService(scope, workload, { version: payload.contentVersion, after }),
+      restartService(scope, workload, { payload, after, timeout: this.rolloutTimeout }),
     );
     return { ...this.bound, followedBy: [...followedBy, ...restarts] };
   }

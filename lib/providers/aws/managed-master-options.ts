@@ -35,7 +35,7 @@ export interface ManagedMasterSecretRefProps extends ResourceOptions {
    * The master password while AWS does not manage it, which is then kept in a secret of the same JSON shape.
    *
    * A `database` that sets no password of its own gets this one, so changing it while unmanaged issues a new credential.
-   * DocumentDB takes it only in its next maintenance window, unless the cluster sets `applyImmediately`.
+   * A DocumentDB cluster must set `applyImmediately`, or it would take it only in its next maintenance window.
    *
    * @default - none; an unmanaged database is an error
    */
@@ -51,7 +51,7 @@ export interface ManagedMasterSecretRefProps extends ResourceOptions {
   /**
    * When AWS rotates the managed password. Changing it issues a new credential only with `rotateImmediately`.
    *
-   * Removing it after it was applied turns rotation off.
+   * Removing it after it was applied would turn rotation off, so the plan then stops until you confirm that.
    *
    * @default - left as it is; AWS starts with a rotation every 7 days for RDS and DocumentDB
    */

@@ -5,7 +5,7 @@ import { arnParameter, externalSecret } from "./private/arn-consumers";
 import { warnOfLimits } from "./private/database-warnings";
 import { grant, readSecretStatements, requireGrantedKey } from "./private/grants";
 import { storeKnownPassword } from "./private/known-password";
-import { managedRotation } from "./private/managed-rotation";
+import { guardRemoval, managedRotation } from "./private/managed-rotation";
 import { masterSource } from "./private/master-source";
 import { SECRET_KEY } from "./private/secret";
 import { guardSecretKey } from "./private/secret-key";
@@ -84,6 +84,7 @@ export class ManagedMasterSecretRef extends Construct {
     this.kmsKeyArn = new TerraformLocal(this, "KmsKeyArn", keyArn(key, this.secretArn)).asString;
     this.username = afterCheck(source.username);
 
+    guardRemoval(this, rotation !== undefined, managed);
     if (rotation !== undefined) {
       const count = knownPassword === undefined ? 1 : Hcl.of`(${managed} ? 1 : 0)`;
       const alwaysExists = (): boolean => count === 1 || source.own?.configured.mayBeOff === false;

@@ -19,7 +19,7 @@ type AccessKeyModule = typeof import("@cdktf/provider-aws/lib/iam-access-key");
 
 /** The props of `RotatingAccessKey`. */
 export interface RotatingAccessKeyProps extends RotationProps, ResourceOptions {
-  /** The name of the IAM user. With overlap or `keepPrevious`, the user must have no other key. Changing it issues a new key. */
+  /** The name of the IAM user. Unless the strategy is `inPlace`, it must have no other key. Changing it issues a new key. */
   readonly username: string;
 
   /**
@@ -45,7 +45,7 @@ export interface RotatingAccessKeyProps extends RotationProps, ResourceOptions {
    *
    * Changing it issues no new key.
    *
-   * @default - a new key is delivered at once
+   * @default Duration.seconds(15)
    */
   readonly propagationDelay?: Duration;
 }
@@ -85,18 +85,24 @@ export class RotatingAccessKey extends CredentialBase {
       user: Hcl.text(props.username),
     });
     Adopt.resource(this, key, props.adopt);
-    const waits = PropagationDelay.of(this, rotation, key.id, props.propagationDelay);
+    const waits = PropagationDelay.of(this, rotation, key.id, props.propagationDelay ?? Duration.seconds(15));
     const { generations } = rotation;
     if (generations) {
       generations.limitToTwo("IAM allows a user two keys");
       // A new user gets the next key. The previous key stays with the former user.
       rotation.addTrigger("username", props.username, "username changed");
       Resources.amend(key, { ignoreChanges: ["user"] });
+      // A previous key that somebody has deactivated or deleted stays out of use.
+      key.status = Hcl.of`(${generations.isSuperseded} ? "Inactive" : "Active")`;
+      const message = `${this.node.path}: the key in use was deactivated outside Terraform. Activate it again, or set revoke to replace it.`;
+      const condition = Hcl.of`(${generations.isSuperseded} || self.status == "Active")`;
+      Resources.amend(key, { postcondition: { condition, message } });
     }
     this.issue({
       resource: key,
       rotation,
       replace: true,
+      createFirst: true,
       readyAfter: waits,
       attributes: { AWS_ACCESS_KEY_ID: key.id, ...(props.sesSmtp && { SMTP_USERNAME: key.id }) },
       secrets: {

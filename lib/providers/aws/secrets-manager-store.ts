@@ -2,7 +2,16 @@ import { TerraformResource } from "cdktf";
 import { Construct } from "constructs";
 import { StoredSecret, storeSecret } from "./private/secret";
 import { IRole, SecretsManagerOptions } from "./types";
-import { EphemeralResource, PasswordEntry, PasswordStoreBase, Props, SavedPassword } from "../../public";
+import {
+  EphemeralResource,
+  Hcl,
+  PasswordEntry,
+  PasswordStoreBase,
+  Props,
+  Resources,
+  RunMarker,
+  SavedPassword,
+} from "../../public";
 
 /** See `PasswordStore.secretsManager`. */
 export class SecretsManagerStore extends PasswordStoreBase {
@@ -29,13 +38,11 @@ export class SecretsManagerStore extends PasswordStoreBase {
   protected save(scope: Construct, { rotation, content, revision }: PasswordEntry): SavedPassword {
     const { name } = this.options;
     const value = { secretStringWo: content, secretStringWoVersion: revision };
-    const stored = storeSecret(
-      scope,
-      this.options,
-      value,
-      rotation.idFor("Version"),
-      rotation.generations !== undefined,
-    );
+    const layout = { versionId: rotation.idFor("Version"), sideBySide: rotation.generations !== undefined };
+    const stored = storeSecret(scope, this.options, value, layout);
+    if (name !== undefined) {
+      adviseOnBlockedName(scope, stored.secret, name);
+    }
     this.saved = { scope, stored, isPrivate: rotation.overlaps };
     return {
       resource: stored.secret,
@@ -59,4 +66,17 @@ export class SecretsManagerStore extends PasswordStoreBase {
     }
     return this.saved;
   }
+}
+
+/** AWS's error for a name that a deleted secret blocks gives no remedy. So each further attempt to create it prints one. */
+function adviseOnBlockedName(scope: Construct, secret: TerraformResource, name: string): void {
+  const [tried, created] = [new RunMarker(scope, "Tried", { name }), new RunMarker(scope, "Created", { name })];
+  Resources.amend(created, { dependsOn: [secret] });
+  Props.warnAtPlan(scope, "Blocked", {
+    condition: Hcl.of`(${created.recorded} != plantimestamp() || ${tried.recorded} == plantimestamp())`,
+    message:
+      `${scope.node.path}: an earlier apply could not create this store. If AWS says that it is scheduled for deletion, ` +
+      "restore it with its versions, and apply again:\n\n" +
+      `  aws secretsmanager restore-secret --secret-id ${name}\n  terraform import ${Resources.address(secret)} ${name}`,
+  });
 }

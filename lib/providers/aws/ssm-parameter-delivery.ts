@@ -4,7 +4,8 @@ import { AwsDelivery, AwsRestartOptions, BoundAwsDelivery } from "./aws-delivery
 import { decryptStatement, grant, requireGrantedKey } from "./private/grants";
 import { requireParameterName } from "./private/names";
 import { IKey } from "./types";
-import { DeliveryBaseOptions, Hcl, OwnText, Payload, PinnedArgument, Props } from "../../public";
+import { warnIfRemoved } from "../../kit";
+import { DeliveryBaseOptions, DeliveryKind, Hcl, KeptSettings, OwnText, Payload, Props } from "../../public";
 import { binding, setWriteOnly } from "../../terraform/bindings";
 
 type ParameterModule = typeof import("@cdktf/provider-aws/lib/ssm-parameter");
@@ -41,35 +42,22 @@ export interface SsmParameterOptions extends DeliveryBaseOptions, AwsRestartOpti
    * @default - the account's default tier, which is `Standard` unless somebody changed it
    */
   readonly tier?: string;
-
-  /**
-   * With a password store: whether editing `description` or `kmsKey` writes the value again, as AWS requires.
-   *
-   * Switching it on or off writes the value again once.
-   *
-   * @default - such an edit stops the plan, and asks for this prop
-   */
-  readonly rewriteOnEdit?: boolean;
 }
 
 const TIERS = ["Standard", "Advanced", "Intelligent-Tiering"];
 
 /**
- * The settings whose change must raise the revision of a write-only value, or undefined if the user has not opted in.
- *
- * Every update of a parameter sends a value. Unless the revision has changed, the provider sends an empty one. So an
- * edit of these settings must raise the revision. That happens only with `rewriteOnEdit` or `tier`, since otherwise an
- * upgrade of this library would write every write-only parameter again.
+ * Every update of a parameter sends a value. Unless the revision of a write-only value has changed, the provider sends
+ * an empty one. So an edit of these settings must raise the revision. In 1.1.0 it did so only if there was a `tier`.
  */
-function rewritingSettings({ description, kmsKey, tier, rewriteOnEdit }: SsmParameterOptions): string[] | undefined {
-  return rewriteOnEdit || tier !== undefined
-    ? [description ?? "", kmsKey?.arn ?? "", Hcl.of`lower(${tier ?? ""})`]
-    : undefined;
+function kindOf({ name, description, kmsKey, tier }: SsmParameterOptions): DeliveryKind {
+  const settings = [description ?? "", kmsKey?.arn ?? "", Hcl.of`lower(${tier ?? ""})`];
+  return { name: "Parameter", names: [name], ...(tier === undefined ? { laterSettings: settings } : { settings }) };
 }
 
 export class SsmParameterDelivery extends AwsDelivery {
   constructor(private readonly options: SsmParameterOptions) {
-    super({ name: "Parameter", names: [options.name], settings: rewritingSettings(options) }, options);
+    super(kindOf(options), options);
   }
 
   protected create(scope: Construct, payload: Payload): BoundAwsDelivery {
@@ -89,8 +77,10 @@ export class SsmParameterDelivery extends AwsDelivery {
     });
     if (payload.writeOnly) {
       setWriteOnly(resource, { value_wo: payload.text });
-      this.guardEdits(scope, resource);
     }
+    warnIfRemoved(scope, this.options, "rewriteOnEdit");
+    const adopted = this.options.adopt !== undefined;
+    new KeptSettings(scope, "Kept", { resource, adopted, paths: ["description", "tags", "allowed_pattern"] });
     this.checkText(scope, payload.ownText, resource, tier);
 
     const arn = resource.getStringAttribute("arn");
@@ -108,29 +98,6 @@ export class SsmParameterDelivery extends AwsDelivery {
           default: "alias/aws/ssm",
         }),
     };
-  }
-
-  /** Stops an edit that would send an empty value. */
-  private guardEdits(scope: Construct, resource: TerraformResource): void {
-    const { kmsKey, rewriteOnEdit, adopt } = this.options;
-    Props.requireWrittenOut(scope, { rewriteOnEdit });
-    if (rewritingSettings(this.options)) {
-      return;
-    }
-    const advice = "set rewriteOnEdit: true";
-    if (adopt) {
-      // The apply that adopts a parameter must be able to change these.
-      Props.warn(
-        scope,
-        "adopt",
-        "a later edit of description or kmsKey would fail, as the value is write-only",
-        advice,
-      );
-      return;
-    }
-    for (const path of kmsKey ? ["description", "key_id"] : ["description"]) {
-      new PinnedArgument(scope, `Pinned-${path}`, { resource, path, defaultValue: "", advice });
-    }
   }
 
   private checkText(scope: Construct, own: OwnText, resource: TerraformResource, tier?: string): void {

@@ -15,7 +15,8 @@ export interface IKey {
 /** The settings of a Secrets Manager secret that a construct creates. */
 export interface SecretsManagerOptions extends ResourceOptions {
   /**
-   * The secret's name. A named secret is deleted without a recovery window, so that the name can be used again at once.
+   * The secret's name. A named copy is deleted without a recovery window, so that the name can be used again at once. A
+   * password store keeps the window.
    *
    * @default - a unique name that starts with `credential-`, and AWS's recovery window
    */

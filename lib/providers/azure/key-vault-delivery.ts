@@ -3,7 +3,15 @@ import { Construct } from "constructs";
 import { caseless, placeOf } from "./private/ids";
 import { createSecret, grantRead, STABLE_ID } from "./private/secret";
 import { IAzurePrincipal, IKeyVaultSecret, KeyVaultSecretOptions } from "./types";
-import { DeliveryBase, DeliveryBaseOptions, DeliveryConfig, IDelivery, Payload, Props } from "../../public";
+import {
+  DeliveryBase,
+  DeliveryBaseOptions,
+  DeliveryConfig,
+  IDelivery,
+  KeptSettings,
+  Payload,
+  Props,
+} from "../../public";
 
 /** The options of `Delivery.keyVault`. */
 export interface KeyVaultDeliveryOptions extends KeyVaultSecretOptions, DeliveryBaseOptions {}
@@ -37,6 +45,8 @@ export class KeyVaultDelivery extends DeliveryBase implements IKeyVaultDelivery 
     const { text } = payload;
     const content = payload.writeOnly ? { value_wo: text, value_wo_version: payload.revision } : { value: text };
     this.secret = createSecret(scope, "Resource", this.options, content);
+    const paths = ["content_type", "tags", "expiration_date", "not_before_date"];
+    new KeptSettings(scope, "Kept", { resource: this.secret, adopted: this.options.adopt !== undefined, paths });
     payload.ownText.requireAtMost(MAX_BYTES, this.secret, "a Key Vault secret");
     return { resource: this.secret, target: placeOf(this.options) };
   }

@@ -1,7 +1,7 @@
 import { TerraformResource } from "cdktf";
 import { Construct } from "constructs";
 import { MAX_NAME_LENGTH, placeOf, requireLocation } from "./private/ids";
-import { createSecret, grantRead, SECRET_TYPE, STABLE_ID } from "./private/secret";
+import { createSecret, grantRead, requireRecoverable, SECRET_TYPE, STABLE_ID } from "./private/secret";
 import { IAzurePrincipal, IKeyVaultSecret, KeyVaultSecretOptions } from "./types";
 import {
   EphemeralResource,
@@ -51,6 +51,7 @@ export class KeyVaultStore extends PasswordStoreBase implements IKeyVaultStore {
       : options.name;
     const value = { value_wo: content, value_wo_version: revision };
     const secret = createSecret(scope, rotation.idFor("Secret"), options, value, name);
+    requireRecoverable(scope, secret);
     if (rotation.generations) {
       // Another vault is for the next generation, as another name is. Those that live would lose their passwords.
       Resources.amend(secret, { ignoreChanges: ["key_vault_id"] });

@@ -1,6 +1,6 @@
 import { TerraformResource } from "cdktf";
 import { Construct } from "constructs";
-import { watchEndDate } from "./private/end-date";
+
 import { caseless, requireGuid } from "./private/ids";
 import { IEntraApplication } from "./types";
 import {
@@ -9,6 +9,7 @@ import {
   CredentialBase,
   Duration,
   Expiry,
+  ExpiryOptions,
   Hcl,
   Marker,
   PropagationDelay,
@@ -23,7 +24,7 @@ import {
 } from "../../public";
 
 /** The props of `RotatingClientSecret`. */
-export interface RotatingClientSecretProps extends RotationProps, ResourceOptions {
+export interface RotatingClientSecretProps extends RotationProps, ExpiryOptions, ResourceOptions {
   /** The application that gets the secret. Its other secrets are left alone. Changing it issues a new secret. */
   readonly application: IEntraApplication;
 
@@ -59,7 +60,7 @@ export interface RotatingClientSecretProps extends RotationProps, ResourceOption
    *
    * Changing it issues no new secret.
    *
-   * @default - a new secret is delivered as soon as the application lists it
+   * @default Duration.seconds(30)
    */
   readonly propagationDelay?: Duration;
 }
@@ -87,7 +88,7 @@ export class RotatingClientSecret extends CredentialBase {
 
   constructor(scope: Construct, id: string, props: RotatingClientSecretProps) {
     super(scope, id);
-    const { application, validity = TWO_YEARS, displayName = "Rotated by Terraform", provider } = props;
+    const { application, validity = TWO_YEARS, displayName = "Rotated by Terraform", provider, acceptExpiry } = props;
     const applicationId = this.idOf(application);
     Props.requireDuration(this, "validity", validity, { min: Duration.hours(1), max: TWO_YEARS, step: "hours" });
     Props.requireText(this, "displayName", displayName, "a description of the secret");
@@ -114,7 +115,8 @@ export class RotatingClientSecret extends CredentialBase {
     });
     // A change of any of them would replace a live secret.
     Resources.amend(resource, { ignoreChanges: Object.keys(terms) });
-    Expiry.requireLongEnough(this, props, { noun: "client secret", validity, resource });
+    const expiry = { noun: "client secret", validity, acceptExpiry };
+    Expiry.requireLongEnough(this, props, { ...expiry, resource });
 
     this.keyId = resource.getStringAttribute("key_id");
     this.expiresAt = resource.getStringAttribute("end_date");
@@ -124,7 +126,8 @@ export class RotatingClientSecret extends CredentialBase {
       resource,
       rotation,
       replace: true,
-      readyAfter: PropagationDelay.of(this, rotation, this.keyId, props.propagationDelay),
+      createFirst: true,
+      readyAfter: PropagationDelay.of(this, rotation, this.keyId, props.propagationDelay ?? Duration.seconds(30)),
       attributes: {
         AZURE_TENANT_ID: client.getStringAttribute("tenant_id"),
         AZURE_CLIENT_ID: this.clientIdOf(rotation, resource, applicationId, application.clientId),
@@ -132,7 +135,21 @@ export class RotatingClientSecret extends CredentialBase {
       secrets: { AZURE_CLIENT_SECRET: SecretValue.fromToken(resource.getStringAttribute("value")) },
     });
     this.clientSecret = this.fields.AZURE_CLIENT_SECRET;
-    watchEndDate(this, props, { rotation, gate: applied.resource, validity, endDate: this.expiresAt });
+    Expiry.watch(this, props, { ...expiry, rotation, gate: applied.resource, expiresAt: this.expiresAt });
+    this.stopOnceExpired(rotation, applied.resource);
+  }
+
+  /** The provider plans nothing for a secret that has expired, so this holds even if the user has accepted the expiry. */
+  private stopOnceExpired(rotation: Rotation, gate: TerraformResource): void {
+    // The newest, or with activateAfter the rotation that replaces an expired secret would be stopped too.
+    const end = rotation.generations?.next(this.expiresAt) ?? this.expiresAt;
+    Resources.amend(gate, {
+      postcondition: {
+        condition: Hcl.of`(timecmp(${end}, plantimestamp()) > 0)`,
+        message: `${this.node.path}: the client secret expired at ${end}, and Entra ID refuses it.`,
+        remedy: rotation.remedy.withRisk("issues a client secret that no schedule or trigger asked for"),
+      },
+    });
   }
 
   /** The application's id as the provider wants it. */

@@ -4,6 +4,7 @@ import { GitHubSecretOptions } from "./options";
 import { refuseExisting } from "./private/existing";
 import { refuseCreatingFirst, warnOfGap } from "./private/replacement";
 import { confirmWrites } from "./private/writes";
+import { upgradeError } from "../../kit";
 import { DeliveryBase, DeliveryConfig, Hcl, Payload, Props, RawResource } from "../../public";
 
 const NAME = /^(?!GITHUB_)[A-Z_]\w*$/i;
@@ -32,7 +33,7 @@ export class GitHubSecretDelivery extends DeliveryBase {
       body: { ...holder.argumentsFor(scope), secret_name: name, plaintext_value: payload.text },
     });
     payload.ownText.requireAtMost(MAX_BYTES, resource, "a GitHub secret");
-    this.warnOfJson(scope);
+    this.refuseDefaultJson(scope);
     refuseExisting(scope, resource, holder, name, options);
     refuseCreatingFirst(resource);
     warnOfGap(scope, resource);
@@ -40,11 +41,12 @@ export class GitHubSecretDelivery extends DeliveryBase {
     return { resource, target: `the secret ${name} of ${holder.description}`, followedBy: [written] };
   }
 
-  private warnOfJson(scope: Construct): void {
+  private refuseDefaultJson(scope: Construct): void {
     const { field, template, keys, templates } = this.options;
     if ((field ?? template ?? keys ?? templates) === undefined) {
-      const problem = "is not given, so the secret is a JSON object, whose values GitHub may not mask in logs";
-      Props.warn(scope, "field", problem, "deliver each field to a secret of its own, or give keys to keep the object");
+      const problem = "is not given, so the secret would be a JSON object, whose values GitHub does not mask in logs";
+      const fix = "deliver each field to a secret of its own, or give keys if you need the object";
+      throw upgradeError(scope, "field", problem, fix, "gitHubField");
     }
   }
 }

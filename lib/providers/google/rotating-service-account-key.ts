@@ -1,11 +1,12 @@
 import { Construct } from "constructs";
-import { requireAccess, warnOfExpiry, warnOfRefusedDelete } from "./private/key-checks";
+import { requireAccess, requireDeletion, warnOfRefusedDelete } from "./private/key-checks";
 import { requireServiceAccount } from "./private/names";
 import {
   Adopt,
   Adoption,
   CredentialBase,
   Duration,
+  Expiry,
   Hcl,
   PropagationDelay,
   Props,
@@ -40,7 +41,7 @@ export interface RotatingServiceAccountKeyProps extends RotationProps, ResourceO
    *
    * Changing it issues no new key.
    *
-   * @default - only the 10 seconds that the provider waits
+   * @default Duration.minutes(1)
    */
   readonly propagationDelay?: Duration;
 }
@@ -87,7 +88,7 @@ export class RotatingServiceAccountKey extends CredentialBase {
 
   constructor(scope: Construct, id: string, props: RotatingServiceAccountKeyProps) {
     super(scope, id);
-    const { serviceAccount, adopt, propagationDelay } = props;
+    const { serviceAccount, adopt, propagationDelay = Duration.minutes(1) } = props;
     requireServiceAccount(this, serviceAccount);
     if (adopt?.importId !== undefined) {
       const fix = "remove adopt, and delete the old key once its users have the new one";
@@ -107,13 +108,23 @@ export class RotatingServiceAccountKey extends CredentialBase {
     const file = Hcl.of`try(base64decode(${key.getStringAttribute("private_key")}), "")`;
     const secrets = { [FILE]: SecretValue.fromToken(file) };
     Adopt.resource(this, key, adopt);
-    this.issue({ resource: key, rotation, replace: true, readyAfter: waits, secrets });
+    const applied = this.issue({
+      resource: key,
+      rotation,
+      replace: true,
+      createFirst: true,
+      readyAfter: waits,
+      secrets,
+    });
     this.keyId = Hcl.of`regex("[^/]*$", ${name})`;
     this.keyFile = this.fields[FILE];
 
     requireAccess(this, serviceAccount, metaArguments);
     warnOfRefusedDelete(this, rotation);
-    warnOfExpiry(this, key, rotation, props);
+    requireDeletion(this, key);
+    // An organization policy can make keys expire. The provider keeps an expired key in state.
+    const expiresAt = key.getStringAttribute("valid_before");
+    Expiry.watch(this, props, { noun: "key", expiresAt, rotation, gate: applied.resource });
   }
 
   /** The JSON object of the key file. Each member, such as `client_email`, can also be named as a field. */

@@ -2,20 +2,20 @@ import { TerraformResource } from "cdktf";
 import { Construct } from "constructs";
 import { ManagedSecret } from "./private/secret";
 import { GoogleSecretOptions, IGoogleSecret } from "./types";
-import { DeliveryBase, DeliveryBaseOptions, DeliveryConfig, IDelivery, Payload, Props, Remedy } from "../../public";
+import { warnIfRemoved } from "../../kit";
+import {
+  DeliveryBase,
+  DeliveryBaseOptions,
+  DeliveryConfig,
+  IDelivery,
+  KeptSettings,
+  Payload,
+  Props,
+  Remedy,
+} from "../../public";
 
 /** The options of `Delivery.googleSecretManager`. */
-export interface GoogleSecretDeliveryOptions extends GoogleSecretOptions, DeliveryBaseOptions {
-  /**
-   * Whether old versions stay enabled, for you to destroy. The delivery then needs no `create_before_destroy`, which
-   * Terraform extends to the credential and all that it depends on.
-   *
-   * Changing it issues no new credential. Change it in an apply that does not rotate.
-   *
-   * @default - each version is destroyed after its successor was added
-   */
-  readonly keepOldVersions?: boolean;
-}
+export interface GoogleSecretDeliveryOptions extends GoogleSecretOptions, DeliveryBaseOptions {}
 
 /** A delivery to Google Secret Manager. */
 export interface IGoogleSecretDelivery extends IDelivery, IGoogleSecret {
@@ -48,20 +48,18 @@ export class GoogleSecretDelivery extends DeliveryBase implements IGoogleSecretD
       const problem = `this delivery already writes ${this.secret.resource.node.path}`;
       throw Props.error(scope, "deliverTo", problem, "create a delivery for each credential");
     }
-    const { keepOldVersions } = this.options;
-    Props.requireWrittenOut(scope, { keepOldVersions });
+    warnIfRemoved(scope, this.options, "keepOldVersions");
     const { resource, version, target } = (this.secret = new ManagedSecret(scope, this.options, {
       ...(payload.writeOnly
         ? { secret_data_wo: payload.text, secret_data_wo_version: payload.revision }
         : { secret_data: payload.text }),
-      // Spelled out, since the provider keeps the last value of this argument when it is removed.
-      deletion_policy: keepOldVersions ? "ABANDON" : "DELETE",
+      // `latest` may go on pointing at the former version for a while, so that version must stay readable.
+      deletion_policy: "ABANDON",
     }));
-    if (!keepOldVersions) {
-      // `latest` is the newest version even if that is destroyed:
-      // https://github.com/hashicorp/terraform-provider-google/issues/8653
-      payload.createFirst(version, "set keepOldVersions on the delivery");
-    }
+    // A version that 1.1.0 wrote is still destroyed if the upgrade replaces it. `latest` would then have no value:
+    // https://github.com/hashicorp/terraform-provider-google/issues/8653
+    payload.preferCreateFirst(version);
+    new KeptSettings(scope, "Kept", { resource, adopted: this.options.adopt !== undefined, paths: ["labels"] });
     payload.ownText.requireAtMost(65536, resource, "a Google secret");
     this.secret.requireLatest(Remedy.replace(version));
     return { resource, followedBy: [version], target };

@@ -43,7 +43,9 @@ export class GoogleSecretStore extends PasswordStoreBase implements IGoogleSecre
   }
 
   protected save(scope: Construct, { rotation, content, revision }: PasswordEntry): SavedPassword {
-    const value = { secret_data_wo: content, secret_data_wo_version: revision };
+    // In place, others may read `latest`, which can go on pointing at the former version for a while.
+    const policy = rotation.overlaps ? "DELETE" : "ABANDON";
+    const value = { secret_data_wo: content, secret_data_wo_version: revision, deletion_policy: policy };
     const { resource, version, target } = (this.secret = new ManagedSecret(scope, this.options, value));
     this.isPrivate = rotation.overlaps;
     if (!this.isPrivate) {

@@ -8,6 +8,7 @@ import {
   Adopt,
   CredentialBase,
   Hcl,
+  KeptSettings,
   OnChange,
   PinnedArgument,
   Props,
@@ -77,8 +78,7 @@ export class StableServiceCredential extends CredentialBase {
       // Names are unique in an instance, so each attempt to create a successor takes a new one.
       name: overlaps ? `${name}-${Hcl.of`formatdate(${GENERATION}, plantimestamp())`}` : name,
       description: props.description,
-      // Leaving the argument out would leave the labels on.
-      labels: props.labels ?? [],
+      labels: props.labels,
       ...lifetime.arguments,
       source_service: {
         instance: { crn: props.sourceServiceCrn },
@@ -90,6 +90,13 @@ export class StableServiceCredential extends CredentialBase {
     const resource = new RawResource(this, "Resource", { ...Props.metaArguments(this, props), type, body });
     Resources.amend(resource, { precondition });
     Adopt.resource(this, resource, props.adopt);
+    new KeptSettings(this, "Kept", {
+      resource,
+      adopted: props.adopt !== undefined,
+      paths: ["description", "labels", "rotation[0].auto_rotate", "rotation[0].interval", "rotation[0].unit"],
+      // Leaving these out would leave the labels and a rotation on.
+      defaults: { labels: [], "rotation[0].auto_rotate": false },
+    });
 
     new StableArgument(this, "Parameters", { resource, path: "source_service[0].parameters", defaults, onChange });
     new ReplaceOnChange(this, "Replace", {

@@ -10,6 +10,7 @@ import {
   BlankedSecret,
   ConfirmedUpdate,
   Hcl,
+  KeptSettings,
   OnChange,
   Props,
   RawResource,
@@ -125,6 +126,7 @@ export class DriveSecurityPolicy extends Construct implements ITerraformDependab
     const resource = new RawResource(this, "Resource", { ...Props.metaArguments(this, props), type, body });
     key.preconditions.forEach((precondition) => Resources.amend(resource, { precondition }));
     Adopt.resource(this, resource, props.adopt);
+    new KeptSettings(this, "Kept", { resource, adopted: props.adopt !== undefined, paths: ["description"] });
     Synthesis.nameOwner(resource, this);
 
     if (legacy) {

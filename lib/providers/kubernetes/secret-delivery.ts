@@ -1,16 +1,20 @@
 import { createHash } from "crypto";
 import { Lazy, TerraformResource } from "cdktf";
 import { Construct } from "constructs";
+import { checkContent } from "./private/adoption";
 import { requireNamespace, requireObjectName } from "./private/names";
 import { restart } from "./private/restart";
 import { Workload } from "./workload";
+import { upgradeError, warnIfRemoved } from "../../kit";
 import {
   CredentialFormat,
   DeliveryBase,
   DeliveryConfig,
   DeliveryContent,
   DeliveryOptions,
+  Duration,
   Hcl,
+  KeptSettings,
   Moved,
   Payload,
   Props,
@@ -55,23 +59,24 @@ export interface KubernetesSecretOptions extends DeliveryOptions, DeliveryConten
   readonly annotations?: Record<string, string>;
 
   /**
-   * Workloads to restart after each new credential was written. Adding or removing one restarts it once.
+   * Workloads to restart after each change of the Secret's content. Adding or removing one restarts it once.
    *
    * @default - none; pods that read the Secret into their environment keep the old credential
    */
   readonly restart?: Workload[];
 
   /**
-   * Whether the workloads also restart when anything else in the Secret changes, such as a host or an `extra` key.
+   * How long the apply waits for a restarted workload's new pods, if the old credential lives until then: up to 12 hours.
    *
-   * Switching it on or off restarts them once.
+   * A Deployment or StatefulSet of this stack that waits for its own rollout has its own `timeouts` instead.
    *
-   * @default - they restart only for a new credential
+   * @default Duration.minutes(10)
    */
-  readonly restartOnAnyChange?: boolean;
+  readonly rolloutTimeout?: Duration;
 }
 
-const NOT_EMPTY = Hcl.of`try(length(self.data) > 0, false)`;
+const KEPT = ["metadata[0].labels", "metadata[0].annotations", "type", "immutable"];
+const REVISIONS = ["data_wo_revision", "binary_data_wo_revision"];
 
 export class KubernetesSecretDelivery extends DeliveryBase {
   private readonly namespace: string;
@@ -86,21 +91,19 @@ export class KubernetesSecretDelivery extends DeliveryBase {
     const { options, namespace } = this;
     requireObjectName(scope, "name", options.name);
     requireNamespace(scope, "namespace", namespace);
-    Props.requireWrittenOut(scope, { restart: options.restart, restartOnAnyChange: options.restartOnAnyChange });
+    Props.requireWrittenOut(scope, { restart: options.restart });
+    warnIfRemoved(scope, options, "restartOnAnyChange");
     payload.requireKeys(/^(?!\.$|\.\.)[\w.-]{1,253}$/, "a key of up to 253 letters, digits, -, _ and .");
     const resource = this.secret(scope, payload);
     payload.ownText.requireAtMost(2 ** 20, resource, "a Kubernetes Secret");
 
     const after = payload.writtenTo(resource);
-    const version = options.restartOnAnyChange ? payload.contentVersion : payload.credentialVersion;
-    const restarts = (options.restart ?? []).map((workload) =>
-      restart(scope, workload, {
-        annotation: this.annotation(resource),
-        version,
-        namespace,
-        provider: options.provider,
-        after,
-      }),
+    const isHeld = options.adopt && checkContent(scope, resource, payload, { name: options.name, namespace });
+    const { restart: workloads = [], provider, rolloutTimeout: timeout } = options;
+    const version = workloads.length > 0 ? payload.restartVersion(isHeld) : "";
+    const annotation = this.annotation(resource);
+    const restarts = workloads.map((workload) =>
+      restart(scope, workload, { annotation, version, namespace, provider, after, payload, timeout }),
     );
     return { resource, target: `the Secret ${namespace}/${options.name}`, followedBy: restarts };
   }
@@ -109,7 +112,13 @@ export class KubernetesSecretDelivery extends DeliveryBase {
     const { SecretV1 } = binding<SecretModule>(scope, "kubernetes", "secret-v1");
     const { keys, base64Keys } = payload;
     const isTls = payload.format === CredentialFormat.TLS && "tls.crt" in keys && "tls.key" in keys;
-    const { name, labels, annotations, type = isTls ? "kubernetes.io/tls" : undefined } = this.options;
+    const { name, labels, annotations, adopt } = this.options;
+    const { type = isTls && !adopt ? "kubernetes.io/tls" : undefined } = this.options;
+    const kept = {
+      adopted: adopt !== undefined,
+      paths: KEPT,
+      defaults: isTls ? { type: "kubernetes.io/tls" } : undefined,
+    };
     const config = {
       ...payload.metaArguments,
       metadata: {
@@ -125,14 +134,42 @@ export class KubernetesSecretDelivery extends DeliveryBase {
       const revisions = { dataWoRevision: revision, binaryDataWoRevision: base64Keys && revision };
       const secret = new SecretV1(scope, "Resource", { ...config, ...revisions });
       setWriteOnly(secret, { data_wo: keys, binary_data_wo: base64Keys });
+      new KeptSettings(scope, "Kept", { ...kept, resource: secret });
       return secret;
     }
     const resource = new SecretV1(scope, "Resource", { ...config, data: keys, binaryData: base64Keys });
-    // When a Secret stops being write-only, the provider ignores `data` in that update and writes no keys at all. The
-    // plan shows that as a null `data`, unless state still holds `data` from before the Secret was write-only.
-    const message = `${scope.node.path}: the provider empties a Secret when it stops being write-only, so it must be recreated.`;
-    Resources.amend(resource, { postcondition: { condition: NOT_EMPTY, message, remedy: Remedy.replace(resource) } });
+    new KeptSettings(scope, "Kept", { ...kept, resource });
+    // An update that removes a revision ignores `data`, and writes no keys at all. So the revisions stay until the Secret is
+    // replaced, and a plan stops while it has one.
+    Resources.amend(resource, {
+      ignoreChanges: REVISIONS,
+      postcondition: {
+        condition: Hcl.of`(coalesce(self.data_wo_revision, 0) == 0)`,
+        message: `${scope.node.path}: the provider empties a Secret when it stops being write-only, so it must be recreated.`,
+        remedy: Remedy.replace(resource),
+      },
+    });
+    this.refuseEmptyValues(scope, resource);
     return resource;
+  }
+
+  /** The provider takes an empty value for no change, so the key would keep whatever secret it has held. */
+  private refuseEmptyValues(scope: Construct, secret: TerraformResource): void {
+    const problem = "is empty, and the provider would leave the key's former value in the Secret";
+    const fix = "remove the key, or give it a text";
+    for (const map of ["extra", "templates"] as const) {
+      for (const [key, text] of Object.entries(this.options[map] ?? {})) {
+        if (text === "") {
+          throw upgradeError(scope, `${map}.${key}`, problem, fix, "emptyValue");
+        }
+        if (Hcl.withoutTokens(text, "") === "") {
+          const hasText = Hcl.of`nonsensitive(sensitive(try(length(tostring(${text})) > 0, false)))`;
+          Resources.amend(secret, {
+            precondition: Props.condition(scope, `${map}.${key}.length`, hasText, problem, fix),
+          });
+        }
+      }
+    }
   }
 
   /** The annotation's key, which must be literal and short. Stored in pod templates: never change it. */

@@ -4,6 +4,7 @@ import { MySqlOptions } from "./options";
 import { checkAdoption, requireSameAccount } from "./private/adoption";
 import { checkedNames, MAX_NAME_LENGTH, Names } from "./private/names";
 import { joinRole, stableRole } from "./private/role";
+import { keepDefiners, requireMySql } from "./private/server-checks";
 import { warnOfOpenSessions } from "./private/sessions";
 import {
   DbEngineBindOptions,
@@ -11,7 +12,7 @@ import {
   GeneratedPassword,
   Hcl,
   IDbEngine,
-  IdentityScope,
+  KeptSettings,
   Marker,
   Props,
   RawResource,
@@ -50,6 +51,22 @@ export class MySqlEngine implements IDbEngine {
     const role = stableRole(scope, options, names, roleName !== undefined);
     const login = this.login(scope, options, names, password);
     const membership = joinRole(scope, options, login, role);
+    const server = requireMySql(scope, options);
+    [role, login].forEach((resource) => Resources.amend(resource, { dependsOn: [server] }));
+    new KeptSettings(scope, "Kept", { resource: login, adopted: adopt !== undefined, paths: ["max_user_connections"] });
+    if (rotation.overlaps) {
+      const present = {
+        user: names.user,
+        login: login.getStringAttribute("user"),
+        role: role.getStringAttribute("name"),
+      };
+      keepDefiners(scope, options, present, membership);
+    }
+    rotation.confirmSwitch(
+      `the login ${username} will be dropped, with the privileges and limits that it has of its own, and overlap drops it ` +
+        "before the new one exists. Grant those privileges to the user's grantee, and see that the login is the DEFINER of " +
+        "nothing. Then confirm the switch.",
+    );
     if (adopt) {
       requireSameAccount(scope, login, names);
     }
@@ -66,7 +83,7 @@ export class MySqlEngine implements IDbEngine {
       namedPerGeneration: true,
       triggers: { password: versionOf(password) },
       identity: (rotation.overlaps ? role : login).getStringAttribute("id"),
-      identityScope: IdentityScope.ACCOUNT,
+
       // An adopted account works without the role. If it cannot join, consumers must still get its new password.
       readyAfter: adopt ? [] : [membership],
     };
@@ -83,7 +100,10 @@ export class MySqlEngine implements IDbEngine {
     const stored = password.ephemeralVersion;
     const body = {
       user: loginName(scope, rotation, names.user, password),
-      host: names.host,
+      // A previous login that somebody has dropped comes back for a host that cannot exist.
+      host: rotation.generations
+        ? Hcl.of`(${rotation.generations.isSuperseded} ? "ended.invalid" : ${names.host})`
+        : names.host,
       ...(stored === undefined
         ? { plaintext_password: password.unsafeUnwrap() }
         : { password_wo: password.unsafeUnwrap(), password_wo_version: Hcl.revision(Hcl.of`sha256(${stored})`) }),

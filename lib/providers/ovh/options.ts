@@ -24,7 +24,7 @@ export interface OvhUserOptions extends OvhClusterOptions {
    * Which of the cluster's endpoints `lookUpEndpoint` reads: OVH's name for its component, in any letter case, such as
    * `kafkaSASL` or `postgresqlRead`. Changing it issues no new credential.
    *
-   * @default - the one with the engine's name, or else `mongodbSrv`, `m3coordinator` or `kafkaSASL`
+   * @default - the one with the engine's name, or else `mongodbSrv` or `m3coordinator`. Kafka requires this option
    */
   readonly endpointComponent?: string;
 }

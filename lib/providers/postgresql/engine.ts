@@ -1,17 +1,14 @@
-import type { GrantRoleConfig } from "@cdktf/provider-postgresql/lib/grant-role";
 import type { RoleConfig } from "@cdktf/provider-postgresql/lib/role";
 import { TerraformResource, Token } from "cdktf";
 import { Construct } from "constructs";
+import { requireKnownAdmin } from "./private/admin";
 import { keepLoggingIn } from "./private/former-login";
 import { PostgreSqlLoginCheck } from "./private/login-check";
+import { loginsOf } from "./private/logins";
 import { checkNames, MAX_NAME_BYTES, refuseRename, requireUsername } from "./private/names";
 import { warnOfOpenSessions } from "./private/sessions";
-import {
-  warnOfFailedDrop,
-  warnOfLostMemberships,
-  warnOfLostSettings,
-  warnOfMissingSuperuser,
-} from "./private/warnings";
+import { RoleUpdates } from "./private/updates";
+import { warnIfRemoved } from "../../kit";
 import {
   DbEngineBindOptions,
   DbEngineConfig,
@@ -19,7 +16,7 @@ import {
   GeneratedPassword,
   Hcl,
   IDbEngine,
-  IdentityScope,
+  KeptSettings,
   PasswordRules,
   Props,
   Resources,
@@ -79,23 +76,42 @@ export interface PostgreSqlOptions {
   readonly createDatabase?: boolean;
 
   /**
-   * With overlap or `keepPrevious`: whether the old login loses the user's privileges before it is dropped.
+   * Roles that the user is a member of, and whose membership an update of the user may grant again.
    *
-   * The drop fails if that login owns something in another database, and its password then still works. Changing this
-   * issues no new credential.
+   * Every update does that, and resets `WITH ADMIN OPTION`, `INHERIT FALSE` and `SET FALSE`. Naming a role here neither
+   * grants it nor issues a new credential.
    *
-   * @default - true with `keepPrevious`. With overlap, the login keeps its privileges, and for a day after each
-   * rotation plans print what to do if the drop fails
+   * @default - the plan stops before such an update, unless `roles` or a `postgresql_grant_role` with no option of this
+   * stack declares each membership
    */
-  readonly revokeBeforeDrop?: boolean;
+  readonly acceptMemberships?: string[];
 }
+
+/** What a role may have when it is adopted, and the provider's defaults for it where those are not empty. */
+const KEPT = {
+  paths: [
+    "assume_role",
+    "bypass_row_level_security",
+    "connection_limit",
+    "create_database",
+    "create_role",
+    "idle_in_transaction_session_timeout",
+    "inherit",
+    "replication",
+    "search_path",
+    "statement_timeout",
+    "superuser",
+    "valid_until",
+  ],
+  defaults: { connection_limit: -1, inherit: true, valid_until: "infinity" },
+};
 
 export class PostgreSqlEngine implements IDbEngine {
   constructor(private readonly options: PostgreSqlOptions) {}
 
   public bind(scope: Construct, options: DbEngineBindOptions): DbEngineConfig {
     const { rotation, provider, dependsOn } = options;
-    const { roles, connectionLimit, searchPath, createDatabase, revokeBeforeDrop } = this.options;
+    const { roles, connectionLimit, searchPath, createDatabase, acceptMemberships = [] } = this.options;
     const name = this.check(scope, options);
     rotation.separateGenerations();
     // A rename is an update, which the provider saves as done even if it fails. As a rotation, it is checked for that.
@@ -138,13 +154,25 @@ export class PostgreSqlEngine implements IDbEngine {
     if (roles === undefined) {
       Resources.amend(role, { ignoreChanges: ["roles"] });
     }
+    const kept = new KeptSettings(scope, "Kept", { ...KEPT, resource: role, adopted: options.adopt !== undefined });
+    const updates = new RoleUpdates(scope, role, rotation);
+    updates.keepMemberships({ name, roles, accepted: acceptMemberships });
     const { generations } = rotation;
     if (generations) {
-      keepLoggingIn(role, generations.keepsFormerPassword(options.adopt !== undefined), settings);
+      const isPrevious = generations.keepsFormerPassword(options.adopt !== undefined);
+      keepLoggingIn(role, isPrevious, settings);
+      updates.keepEnded(isPrevious);
     }
+    rotation.confirmSwitch(
+      `the new logins will lack what ALTER ROLE has given ${name} by hand, such as default_transaction_read_only or a ` +
+        "connection limit, and overlap ends its password before the first one exists. List those settings with \\drds and " +
+        "\\du in psql, and move them to the engine's options or to the database. Then confirm the switch.",
+    );
     checkNames(scope, role, { name, roles, searchPath, overlaps: rotation.overlaps });
     this.refuseBackslash(scope, role, options);
-    warnOfMissingSuperuser(scope, role);
+    if (stored === undefined) {
+      requireKnownAdmin(scope, role);
+    }
     warnOfOpenSessions(scope, rotation, name);
     const common = {
       engineName: "postgres",
@@ -155,61 +183,27 @@ export class PostgreSqlEngine implements IDbEngine {
       grantee: roleName,
       // A rename changes the id, which the plan does not announce.
       identity: Hcl.after(roleName, role.getStringAttribute("id")),
-      identityScope: IdentityScope.ACCOUNT,
+
       loginCheck: new PostgreSqlLoginCheck({ defaultDatabase: "postgres", managed: role }),
     };
     if (!rotation.overlaps) {
-      warnOfLostMemberships(scope, role, name, roles === undefined ? rotation : undefined);
       const triggers = { password: stored ?? Hcl.of`sha256(${password.unsafeUnwrap()})` };
       return { ...common, resource: role, username: roleName, password, triggers };
     }
 
     refuseRename(scope, role);
-    if (options.adopt) {
-      warnOfLostSettings(scope);
-    }
-    Props.requireWrittenOut(scope, { "engine.revokeBeforeDrop": revokeBeforeDrop });
-    if (revokeBeforeDrop === undefined && !generations) {
-      warnOfFailedDrop(scope, role, rotation);
-    }
-    const generation = flatResource<RoleConfig>(scope, "Login", "postgresql_role", {
-      provider,
-      name: Hcl.text(rotation.generationName(name, MAX_NAME_BYTES, generations ? undefined : stored)),
-      roles: [roleName],
-      assumeRole: roleName,
-      ...login,
-    });
-    if (!generations) {
-      // An update would rename the live login or change its password. Only a replacement may bring in new values.
-      Resources.amend(generation, { ignoreChanges: ["name", "password", "password_wo_version"] });
-    }
-    const memberships = (revokeBeforeDrop ?? generations) ? [this.membership(scope, generation, role)] : [];
-    for (const membership of memberships) {
-      generations?.repeat(membership);
-      Resources.amend(membership, { createBeforeDestroy: !generations });
-    }
+    const loginName = Hcl.text(rotation.generationName(name, MAX_NAME_BYTES, generations ? undefined : stored));
+    const { login: generation, membership } = loginsOf(scope, rotation, role, kept, { name: loginName, ...login });
     return {
       ...common,
       resource: generation,
       namedPerGeneration: true,
       replace: true,
-      readyAfter: memberships,
+      readyAfter: [membership],
       username: generation.getStringAttribute("name"),
       password: stored === undefined ? SecretValue.fromToken(generation.getStringAttribute("password")) : password,
       triggers: stored === undefined ? undefined : { password: stored },
     };
-  }
-
-  /**
-   * The login's membership of the shared role, once more as a resource of its own. Terraform then revokes it before it
-   * drops the old login, so a login that cannot be dropped has at least lost the shared role's privileges.
-   */
-  private membership(scope: Construct, login: TerraformResource, shared: TerraformResource): TerraformResource {
-    return flatResource<GrantRoleConfig>(scope, "Membership", "postgresql_grant_role", {
-      provider: login.provider,
-      role: login.getStringAttribute("name"),
-      grantRole: shared.getStringAttribute("name"),
-    });
   }
 
   private milliseconds(scope: Construct, prop: "statementTimeout" | "idleInTransactionTimeout"): number | undefined {
@@ -247,9 +241,15 @@ export class PostgreSqlEngine implements IDbEngine {
 
   private check(scope: Construct, { username = "", adopt, rotation, passwordStore }: DbEngineBindOptions): string {
     requireUsername(scope, username);
-    const { roles = [], connectionLimit } = this.options;
-    if (!Hcl.isToken(roles)) {
-      roles.forEach((role) => Props.requireText(scope, "engine.roles", role, "the name of a role"));
+    warnIfRemoved(scope, this.options, "engine.revokeBeforeDrop");
+    const { roles, acceptMemberships, connectionLimit } = this.options;
+    for (const [prop, names = []] of Object.entries({ roles, acceptMemberships })) {
+      if (!Hcl.isToken(names)) {
+        if (!Array.isArray(names)) {
+          throw Props.error(scope, `engine.${prop}`, "is not a list", 'use one such as ["pg_monitor"]');
+        }
+        names.forEach((role) => Props.requireText(scope, `engine.${prop}`, role, "the name of a role"));
+      }
     }
     Props.requireInteger(scope, "engine.connectionLimit", connectionLimit, -1, 2 ** 31 - 1);
 
@@ -265,7 +265,7 @@ export class PostgreSqlEngine implements IDbEngine {
           scope,
           "adopt.currentPassword",
           problem,
-          "remove it, or adopt first and switch the option on later",
+          "give adopt.rotate instead, or adopt first and switch the option on later",
         );
       }
     }

@@ -2,7 +2,7 @@ import { Construct } from "constructs";
 import { BCRYPT_BYTES, stableHash, TOO_LONG } from "./private/hash";
 import { Shape, shapeOf } from "./private/shape";
 import { RotatingSecretProps } from "./secret-props";
-import { CredentialBase, GeneratedSecret, Hcl, IdentityScope, Props, Rotation, SecretValue } from "../../public";
+import { CredentialBase, GeneratedSecret, Hcl, Props, Rotation, SecretValue } from "../../public";
 import { useProvider } from "../../terraform/bindings";
 
 /**
@@ -43,8 +43,8 @@ export class RotatingSecret extends CredentialBase {
       secrets.bcrypt_hash = inUse(hash, (current) => stableHash(this, "currentValue", current));
     }
     // The id of a random_password is always "none", and a random_bytes has no id.
-    const identity = { identity: Hcl.fingerprint(value.unsafeUnwrap()), identityScope: IdentityScope.CREDENTIAL };
-    this.issue({ resource, replace, rotation, secrets, ...(!passwordStore && identity) });
+    const resourceId = passwordStore ? undefined : Hcl.fingerprint(value.unsafeUnwrap());
+    this.issue({ resource, replace, rotation, secrets, resourceId });
     this.value = this.fields.value;
 
     const forms = generations ? ["previous", ...(generations.hasNext ? ["next"] : [])] : [];

@@ -1,6 +1,6 @@
 import { CertificateIssuer } from "./certificate-issuer";
 import { KeyAlgorithm } from "./key-algorithm";
-import { Duration, ResourceOptions, RotationProps } from "../../public";
+import { Duration, ExpiryOptions, ResourceOptions, RotationProps } from "../../public";
 
 /** The addresses in this stack's state of a live key and its certificate. Remove their old definitions. */
 export interface CertificateAdoption {
@@ -23,7 +23,7 @@ export interface CertificateAdoption {
 }
 
 /** The props of `RotatingCertificate`. It takes no `passwordStore`: the tls provider saves every key that it certifies. */
-export interface RotatingCertificateProps extends RotationProps, ResourceOptions {
+export interface RotatingCertificateProps extends RotationProps, ExpiryOptions, ResourceOptions {
   /**
    * The host names, such as `api.internal` or `*.api.internal`. Changing them issues a new certificate; their order and
    * letter case do not count.
@@ -50,7 +50,8 @@ export interface RotatingCertificateProps extends RotationProps, ResourceOptions
    * How long each certificate is valid, in whole hours. It must be longer than the schedule's period, `activateAfter`
    * and the overlap together. Changing it issues a new certificate.
    *
-   * @default - 398 days, or 3650 days for a CA, whatever the schedule
+   * @default - 398 days, or 3650 days for a CA. A certificate that a CA signs cannot be withdrawn, so it gets only the
+   * time for which it is in use and half as much again, with at least 7 days to spare
    */
   readonly validity?: Duration;
 

@@ -5,8 +5,9 @@ import { RotatingCertificateProps } from "./certificate-props";
 import { certify } from "./private/certificate";
 import { namesOf } from "./private/names";
 import { privateKey } from "./private/private-key";
+import { requireStrategy } from "./private/strategy";
 import { chainOf, issuerOf, trustedOf } from "./private/trust";
-import { validityOf, warnOfEarlyExpiry } from "./private/validity";
+import { nextValidity, validityOf } from "./private/validity";
 import { CredentialBase, CredentialFormat, Expiry, Hcl, IDelivery, Props, Rotation, SecretValue } from "../../public";
 
 /**
@@ -45,30 +46,31 @@ export class RotatingCertificate extends CredentialBase {
     this.isCa = props.isCa ?? false;
     this.issuer = props.issuer;
     const names = namesOf(this, props);
-    const validity = validityOf(this, props);
+    const longest = validityOf(this, props);
     const issuer = issuerOf(this, props);
+    if (!issuer) {
+      requireStrategy(this, props, "fail the handshakes of every client that trusts the old certificate");
+    }
 
     const rotation = (this.rotation = new Rotation(this, "Rotation", props));
     rotation.addTrigger("names", Hcl.of`jsonencode(${names})`, "names changed");
-    rotation.addTrigger("validity", Hcl.of`tostring(${validity.toHours()})`, "validity changed");
+    rotation.addTrigger("validity", Hcl.of`tostring(${longest.toHours()})`, "validity changed");
     rotation.addTrigger("isCa", this.isCa ? "true" : undefined, "isCa changed");
     const signer = this.issuer?.rotating?.ownPem ?? issuer?.certificatePem;
     rotation.addTrigger("signer", signer && Hcl.of`sha256(${signer})`, "the CA's certificate changed");
     rotation.addExclusiveTrigger("issuer", issuer && "true");
 
     const { resource: key, replace, secret } = privateKey(this, rotation, props);
-    Expiry.requireLongEnough(this, props, { noun: "certificate", validity, resource: key });
+    const validity = nextValidity(props, longest);
+    const expiry = { noun: "certificate", validity, acceptExpiry: props.acceptExpiry };
+    Expiry.requireLongEnough(this, props, { ...expiry, resource: key });
     const parts = certify(this, props, { key, names, validity, issuer });
     const [certificate] = parts;
     this.certificateResource = certificate;
     this.certificatePem = chainOf(certificate, issuer);
     this.trustedPem = trustedOf(certificate, issuer, rotation.generations);
     this.expiresAt = certificate.getStringAttribute("validity_end_time");
-    if (props.adopt?.certificateAddress !== undefined) {
-      warnOfEarlyExpiry(this, props, this.expiresAt);
-    }
-
-    this.issue({
+    const applied = this.issue({
       resource: key,
       replace,
       parts,
@@ -76,6 +78,7 @@ export class RotatingCertificate extends CredentialBase {
       format: CredentialFormat.TLS,
       secrets: { "tls.key": secret },
     });
+    Expiry.watch(this, props, { ...expiry, rotation, gate: applied.resource, expiresAt: this.expiresAt });
     // These two are not passed to `issue`. They can change with the CA while the credential, and so its version, stays
     // the same.
     this.addField("tls.crt", SecretValue.fromToken(this.certificatePem));

@@ -1,6 +1,7 @@
 import { Construct } from "constructs";
 import { KeyAlgorithm } from "./key-algorithm";
 import { privateKey } from "./private/private-key";
+import { requireStrategy } from "./private/strategy";
 import {
   Adoption,
   CredentialBase,
@@ -67,6 +68,7 @@ export class RotatingSigningKey extends CredentialBase {
 
   constructor(scope: Construct, id: string, props: RotatingSigningKeyProps = {}) {
     super(scope, id);
+    requireStrategy(this, props, "end every token that the old key has signed");
     const rotation = new Rotation(this, "Rotation", props);
     const { generations } = rotation;
     const { resource, replace, secret } = privateKey(this, rotation, props);

@@ -1,10 +1,11 @@
 import { TerraformResource } from "cdktf";
 import { Construct } from "constructs";
+import { claimPath } from "./private/claim";
 import { describe, Place, placeOf, trimmed } from "./private/place";
 import { readPolicy } from "./private/policy";
 import { kvSecret, WrittenVersion } from "./private/secret";
 import { IVaultDelivery, VaultDeliveryOptions } from "./types";
-import { DeliveryBase, DeliveryConfig, Hcl, Payload, Props } from "../../public";
+import { DeliveryBase, DeliveryConfig, Hcl, Marker, Payload, Props } from "../../public";
 
 /** See `Delivery.vaultKv`. */
 export class VaultKvDelivery extends DeliveryBase implements IVaultDelivery {
@@ -58,6 +59,16 @@ export class VaultKvDelivery extends DeliveryBase implements IVaultDelivery {
         remedy: payload.resend,
       },
     });
+    if (!this.options.adopt) {
+      // This marker serves only to check the first write to an adopted secret.
+      claimPath(
+        scope,
+        resource,
+        place,
+        this.options,
+        scope.node.findChild("Write").node.findChild("FirstSeen") as Marker,
+      );
+    }
     return { resource, target: describe(place), followedBy: [version] };
   }
 

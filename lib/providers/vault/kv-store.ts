@@ -1,12 +1,14 @@
 import { TerraformResource } from "cdktf";
 import { Construct } from "constructs";
+import { claimPath } from "./private/claim";
 import { describe, Place, placeOf } from "./private/place";
 import { readPolicy } from "./private/policy";
 import { kvSecret, SECRET_TYPE, WrittenVersion, WrittenVersionProps } from "./private/secret";
-import { IVaultStore, VaultSecretOptions } from "./types";
+import { IVaultStore, VaultWriteOptions } from "./types";
 import {
   EphemeralResource,
   Hcl,
+  Marker,
   PasswordEntry,
   PasswordStoreBase,
   Props,
@@ -32,7 +34,7 @@ interface Saved {
 export class VaultKvStore extends PasswordStoreBase implements IVaultStore {
   private saved?: Saved;
 
-  constructor(private readonly options: VaultSecretOptions) {
+  constructor(private readonly options: VaultWriteOptions) {
     super();
   }
 
@@ -56,19 +58,22 @@ export class VaultKvStore extends PasswordStoreBase implements IVaultStore {
     const secret = kvSecret(scope, rotation.idFor("Secret"), { ...place, path }, this.options, {
       data_json_wo: content,
       data_json_wo_version: revision,
-      // The path itself may have versions that others wrote.
-      delete_all_versions: overlaps,
+      // The store may hold the only copy, so a deleted version must be recoverable.
+      delete_all_versions: false,
     });
+    // 1.1.0 set this with overlap, and an update of a write-only secret fails unless its revision changes too.
+    Resources.amend(secret, { ignoreChanges: ["delete_all_versions"] });
+    if (!overlaps) {
+      claimPath(scope, secret, place, this.options, new Marker(scope, "Born"));
+    }
     const version = new WrittenVersion(scope, rotation.idFor("Version"), {
       secret,
-      written: overlaps ? secret.getStringAttribute("id") : this.confirmUpdate(scope, { resource: secret }, rotation),
+      written: overlaps
+        ? secret.getStringAttribute("id")
+        : this.confirmUpdate(scope, { resource: secret, adopted: true }, rotation),
       stop: lostPassword(scope, rotation),
     });
-    if (generations) {
-      generations.repeat(version);
-      // The first generation may be the secret that was rotated in place.
-      Resources.amend(secret, { ignoreChanges: ["delete_all_versions"] });
-    }
+    generations?.repeat(version);
     this.saved = { scope, place, secret, version, isPrivate: overlaps };
     return {
       resource: secret,

@@ -18,8 +18,20 @@ export interface VaultSecretOptions extends ResourceOptions {
   readonly path: string;
 }
 
+/** Where a delivery or a password store writes in Vault. */
+export interface VaultWriteOptions extends VaultSecretOptions {
+  /**
+   * Whether to write to a path that already has a secret, even a deleted one. That stays as an older version.
+   *
+   * It matters only in the apply that first writes the path.
+   *
+   * @default - such a path fails that apply, unless `adopt` is given
+   */
+  readonly overwrite?: boolean;
+}
+
 /** The options of `Delivery.vaultKv`. */
-export interface VaultDeliveryOptions extends VaultSecretOptions, DeliveryOptions, DeliveryContent {
+export interface VaultDeliveryOptions extends VaultWriteOptions, DeliveryOptions, DeliveryContent {
   /**
    * Whether removing the delivery erases the secret for good, with all its versions, also those that others wrote.
    *

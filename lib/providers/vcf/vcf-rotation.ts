@@ -2,6 +2,7 @@ import { Construct } from "constructs";
 import { IVcfCredential, VcfAccount } from "./account";
 import { Account, checkedAccount, claim, identityOf } from "./private/accounts";
 import { RotatedAccount } from "./private/rotated-account";
+import { upgradeError } from "../../kit";
 import { Adoption, CredentialBase, Hcl, Props, ResourceOptions, Rotation, RotationOptions } from "../../public";
 
 /** An account in a `VcfRotation`. */
@@ -42,10 +43,9 @@ export interface VcfRotationProps extends RotationOptions, ResourceOptions {
    * The provider reports some tasks that failed, or are still running, as done. The check reads `vcf_credentials`,
    * which puts the passwords of all accounts on the listed systems in state, and which crashes the provider on a system
    * for which SDDC Manager has no IP address or no domain.
-   *
-   * @default false - such a rotation goes unnoticed
+   So you must choose: with false, such a rotation goes unnoticed.
    */
-  readonly verifyRotation?: boolean;
+  readonly verifyRotation: boolean;
 }
 
 interface Entry {
@@ -70,7 +70,13 @@ export class VcfRotation extends CredentialBase {
   constructor(scope: Construct, id: string, props: VcfRotationProps) {
     super(scope, id);
     const meta = Props.metaArguments(this, props);
-    const verify = props.verifyRotation ?? false;
+    const verify = props.verifyRotation;
+    if (verify === undefined) {
+      const problem = "is not given, and the provider reports some failed rotations as done";
+      const fix =
+        "set it to true to notice those, which puts all passwords of the listed systems in state; or to false";
+      throw upgradeError(this, "verifyRotation", problem, fix, "verifyRotation");
+    }
     if (typeof verify !== "boolean") {
       throw Props.error(this, "verifyRotation", "is not a boolean", "write out true or false");
     }

@@ -17,8 +17,10 @@ export const DESCRIPTION_VARIABLE = "credential_lifecycle_description";
  * - `trigger`: its replacement replaces a resource.
  * - `receipt`: remembers under which trigger that resource was created.
  * - `fingerprint`: holds the digest of a guarded argument.
+ * - `record`: notes or waits for something on behalf of a condition. It holds no copy, and starts nothing.
  */
-export type MarkerRole = "schedule" | "rotation" | "revocation" | "gate" | "trigger" | "receipt" | "fingerprint";
+export type MarkerRole =
+  "schedule" | "rotation" | "revocation" | "gate" | "trigger" | "receipt" | "fingerprint" | "record";
 
 export interface MarkerKind {
   readonly role: MarkerRole;

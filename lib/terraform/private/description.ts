@@ -53,6 +53,11 @@ export function describeMarker(marker: TerraformResource, kind: MarkerKind): voi
   descriptionOf(marker).markers.set(marker, kind);
 }
 
+/** Gives markers the role `record`. */
+export function describeRecords(...markers: TerraformResource[]): void {
+  markers.forEach((marker) => describeMarker(marker, { role: "record" }));
+}
+
 /** Takes back the description of a marker that was removed from the tree. */
 export function forgetMarker(marker: TerraformResource, scope: IConstruct): void {
   descriptionOf(scope).markers.delete(marker);

@@ -28,7 +28,7 @@ export function azurerm(stack: TerraformStack, alias?: string, more: object = {}
     subscription_id: SUBSCRIPTION,
     resource_provider_registrations: "none",
     enhanced_validation: { locations: false, resource_providers: false },
-    features: {},
+    features: { key_vault: { purge_soft_deleted_secrets_on_destroy: true } },
     ...more,
   };
   return new RawProvider(stack, alias ?? "azurerm", {

@@ -159,7 +159,7 @@ export class Attributes {
   private isWiring(instance: Instance, path: string): boolean {
     const { block, facts } = instance;
     const role = this.graph.markers.get(block)?.role;
-    if (role === "gate" || role === "receipt" || role === "revocation") {
+    if (role === "gate" || role === "receipt" || role === "revocation" || role === "record") {
       return true;
     }
     if (/credential|generator/.test(`${facts.role}`) && TRIGGER_ARGUMENTS.includes(argumentOf(path))) {

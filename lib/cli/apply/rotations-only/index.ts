@@ -48,6 +48,10 @@ function otherAction(instance: Instance, graph: Graph, owners: Owners): string |
   const { action, block, reason, facts } = instance;
   const role = graph.markers.get(block)?.role;
   const isGeneration = owners.isGeneration(instance);
+  // The pauses of a wait for a rollout exist only while an old credential depends on it.
+  if (role === "record" && block.includes("time_sleep.")) {
+    return undefined;
+  }
   switch (action) {
     case "create": {
       if (facts.role === "clock" && hasExpired(graph, instance)) {

@@ -80,13 +80,17 @@ export class History {
     this.issued = markersFor(rotation, "Issued", [newest, before], notes);
     this.times = [newest, before, Hcl.of`${this.issued.recorded(before)}.follows`];
 
-    const message =
-      `${rotation.node.path}: this rotation was not planned later than the last one. Either both were planned within ` +
-      "one second, or the clock of one machine is wrong.";
-    const { remedy } = rotation;
+    const problem = `${rotation.node.path}: this rotation was not planned later than the last one`;
     Resources.amend(this.issued.resource, {
-      precondition: { condition: notBefore(newest, before), message, remedy },
-      postcondition: { condition: Hcl.of`(${EACH} != ${newest} || self.input.by == ${startId})`, message, remedy },
+      precondition: {
+        condition: notBefore(newest, before),
+        message: `${problem}, so the clock of one machine is wrong. Correct it if it is this one. Otherwise wait until after ${before}, and apply again.`,
+      },
+      postcondition: {
+        condition: Hcl.of`(${EACH} != ${newest} || self.input.by == ${startId})`,
+        message: `${problem}: both were planned within one second.`,
+        remedy: rotation.remedy,
+      },
     });
   }
 

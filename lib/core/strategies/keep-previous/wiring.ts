@@ -3,8 +3,9 @@ import { AfterApply } from "../../../guards";
 import { Duration, Props } from "../../../props";
 import { RunMarker } from "../../../terraform";
 import { Generations } from "../../generations";
-import { IdentityScope, TrackOptions } from "../../rotation-options";
+import { TrackOptions } from "../../rotation-options";
 import type { KeepPreviousOptions } from "../../rotation-strategy";
+import { instanceOf } from "../replaced-resource";
 import { StrategyContext, StrategyWiring } from "../wiring";
 
 /**
@@ -51,10 +52,14 @@ export class KeepPrevious implements StrategyWiring {
     const generations = this.made as Generations;
     generations._track(resource);
     const triggers = { ...options.triggers, generation: rotation.version };
-    const identity = options.identityScope === IdentityScope.CREDENTIAL ? options.identity : undefined;
+    const identity = instanceOf(rotation, resource, options);
     const applied = new AfterApply(rotation, "Applied", { resource, triggers, identity });
     this.waitFor([resource, applied.resource]);
     return applied;
+  }
+
+  hasPredecessor(): string | undefined {
+    return this.made?._areSeveral;
   }
 
   addParts(parts: TerraformResource[]): void {

@@ -2,7 +2,8 @@
 import { TerraformResource } from "cdktf";
 import { Construct } from "constructs";
 import { requireNamespace, requireObjectName, requireParameterName, requireSecretKey } from "./names";
-import { Adopt, Duration, Hcl, Props, RawResource, Resources } from "../../../public";
+import { upgradeError } from "../../../kit";
+import { Adopt, Duration, Hcl, KeptSettings, Props, RawResource, Resources } from "../../../public";
 import type { ExternalSecretOptions, PublishArnOptions } from "../managed-master-options";
 
 export function arnParameter(scope: Construct, arn: string, options: PublishArnOptions): TerraformResource {
@@ -16,6 +17,11 @@ export function arnParameter(scope: Construct, arn: string, options: PublishArnO
     body,
   });
   Adopt.resource(home, parameter, options.adopt);
+  new KeptSettings(home, "Kept", {
+    resource: parameter,
+    adopted: options.adopt !== undefined,
+    paths: ["description", "tags"],
+  });
   return parameter;
 }
 
@@ -70,7 +76,13 @@ function child(scope: Construct, id: string): Construct {
   if (Hcl.isToken(id)) {
     const problem =
       "is a token, which Terraform cannot resolve in an address, so unrelated edits can change the address";
-    Props.warn(scope, "id", problem, "give literal text");
+    throw upgradeError(
+      scope,
+      "id",
+      problem,
+      "give literal text, and keep the resource with terraform state mv",
+      "literalId",
+    );
   }
   return new Construct(scope, id);
 }

@@ -3,7 +3,8 @@ import { TerraformResource, TerraformStack } from "cdktf";
 import { Construct } from "constructs";
 import type { OwnDatabase } from "./master-source";
 import { DYNAMIC } from "./master-switch";
-import { Props, Resources, Synthesis } from "../../../public";
+import { upgradeError } from "../../../kit";
+import { Hcl, Props, Resources, Synthesis } from "../../../public";
 
 /** What `Props.message` takes: the prop, the problem and the fix. */
 type Warning = [string, string, string];
@@ -15,8 +16,11 @@ export function warnOfLimits(scope: Construct, own: OwnDatabase, hasKnownPasswor
       const { mayBeOn, mayBeOff } = own.configured;
       const warnings = [
         ...(mayBeOn ? [blueGreen(own), globalDatabase(own), rdsCustom(own), replicas(own), keyAlias(own)] : []),
-        ...(mayBeOff ? [unsentKey(own), hasKnownPassword ? deferredPassword(own) : undefined] : []),
+        ...(mayBeOff ? [unsentKey(own)] : []),
       ];
+      if (mayBeOff && hasKnownPassword) {
+        refuseDeferredPassword(scope, own);
+      }
       for (const warning of warnings) {
         if (warning) {
           Props.warn(scope, ...warning);
@@ -110,16 +114,18 @@ function unsentKey({ resource, kind, configured }: OwnDatabase): Warning | undef
     : ["database", problem, fix];
 }
 
-function deferredPassword({ resource, kind, configured }: OwnDatabase): Warning | undefined {
-  if (!kind.defersPassword || String(configured.literal("apply_immediately")) === "true") {
-    return undefined;
-  }
-  return [
-    "knownPassword",
+function refuseDeferredPassword(scope: Construct, { resource, kind, configured }: OwnDatabase): void {
+  const immediately = configured.literal("apply_immediately");
+  const problem =
     `unless apply_immediately is true, ${resource.node.path} takes a new password only in its next maintenance ` +
-      "window, and until then the secret holds a password that does not work",
-    "set applyImmediately to true on the database",
-  ];
+    "window, and until then the secret would hold a password that does not work";
+  const fix = "set applyImmediately to true on the database";
+  if (kind.defersPassword && immediately === DYNAMIC) {
+    const isSet = Hcl.of`(${configured.managed} || tobool(${configured.argument("apply_immediately")}) == true)`;
+    Resources.amend(resource, { precondition: Props.condition(scope, "knownPassword", isSet, problem, fix) });
+  } else if (kind.defersPassword && String(immediately) !== "true") {
+    throw upgradeError(scope, "knownPassword", problem, fix, "applyImmediately");
+  }
 }
 
 /** The resources of one type in the database's stack that refer to it in an argument. */

@@ -7,14 +7,27 @@
  */
 import { TerraformResource } from "cdktf";
 import { Construct } from "constructs";
-import { AfterApply, Hcl, IWorkload, Moved, Props, Remedy, Resources, RunMarker, Synthesis } from "../../../public";
+import { nameAfter } from "../../../kit";
+import {
+  AfterApply,
+  Duration,
+  Hcl,
+  IRolloutProbe,
+  IWorkload,
+  Payload,
+  Props,
+  Remedy,
+  Resources,
+  RunMarker,
+  Synthesis,
+} from "../../../public";
 
 /** The key in the service's `triggers`. All deliveries share it, so that it holds no name that a move would change. */
 const TRIGGER = "credential-lifecycle";
 
 export interface Restart {
-  /** Changes exactly when the copy does. */
-  readonly version: string;
+  readonly payload: Payload;
+  readonly timeout?: Duration;
   /** What must be written before a task starts. */
   readonly after: TerraformResource[];
 }
@@ -22,11 +35,16 @@ export interface Restart {
 /** By service, when each of its deliveries last asked for a restart. */
 const requests = new WeakMap<TerraformResource, string[]>();
 
-/** Returns the resource that is applied once ECS has accepted the deployment. */
+/** Returns the resource that is applied once ECS has accepted the deployment, or finished it if an old credential waits. */
 export function restartService(delivery: Construct, workload: IWorkload, restart: Restart): TerraformResource {
   const service = serviceOf(delivery, workload);
-  const scope = scopeFor(delivery, service);
-  const started = new RunMarker(scope, "Started", { version: restart.version });
+  const scope = nameAfter(service, "Restart", (id) => {
+    if (delivery.node.tryFindChild(id)) {
+      throw Props.error(delivery, "restart", `${service.node.path} is listed twice`, "list each service once");
+    }
+    return new Construct(delivery, id);
+  });
+  const started = new RunMarker(scope, "Started", { version: restart.payload.contentVersion });
   // The restart counts as started only once the copy is written. Otherwise a delivery that fails would look like a
   // failed restart too.
   Resources.amend(started, { dependsOn: restart.after });
@@ -48,7 +66,27 @@ export function restartService(delivery: Construct, workload: IWorkload, restart
       `${delivery.node.path} delivered. This restarts them again, and issues no new credential.`,
     remedy: Remedy.replace(started),
   });
-  return applied.resource;
+  const rollout = nameAfter(service, "Rollout", (id) =>
+    restart.payload.rollout(id, `the ECS service ${service.node.path}`),
+  );
+  return rollout?.poll(applied.resource, probeOf(service, started.recorded), restart.timeout) ?? applied.resource;
+}
+
+/**
+ * ECS lists the former deployment until its last task has stopped. After a rollback that is the only one left, so the
+ * deployment must also be a new one. The five minutes allow for clocks that differ.
+ */
+function probeOf(service: TerraformResource, restartedAt: string): IRolloutProbe {
+  const attribute = (name: string): string => service.getStringAttribute(name);
+  const body = { cluster_arn: attribute("cluster"), service_name: attribute("name"), region: attribute("region") };
+  return {
+    lookup: { type: "aws_ecs_service", body, provider: service.provider },
+    isDone(found) {
+      const only = Hcl.of`one(${found}.deployments)`;
+      const isNew = Hcl.of`timecmp(${only}.created_at, timeadd(${restartedAt}, "-5m")) >= 0`;
+      return Hcl.of`(${isNew} && ${only}.running_count >= ${only}.desired_count)`;
+    },
+  };
 }
 
 function serviceOf(delivery: Construct, workload: IWorkload): TerraformResource {
@@ -59,19 +97,6 @@ function serviceOf(delivery: Construct, workload: IWorkload): TerraformResource 
   }
   Props.requireSingleResource(delivery, "restart", service);
   return service;
-}
-
-/** The scope of one service's markers. It is named after the service, and follows it through `Moved`. */
-function scopeFor(delivery: Construct, service: TerraformResource): Construct {
-  const idAt = (path: string): string => Resources.constructId("Restart", path);
-  const id = idAt(service.node.path.slice(service.cdktfStack.node.path.length + 1));
-  if (delivery.node.tryFindChild(id)) {
-    throw Props.error(delivery, "restart", `${service.node.path} is listed twice`, "list each service once");
-  }
-  const scope = new Construct(delivery, id);
-  const run = (): void => Moved.history(service).forEach(({ path }) => Moved.fromId(scope, idAt(path)));
-  Synthesis.whenComplete(scope, { run });
-  return scope;
 }
 
 function addTrigger(delivery: Construct, service: TerraformResource): void {

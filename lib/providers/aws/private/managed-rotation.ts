@@ -1,7 +1,7 @@
 import { TerraformLocal, TerraformProvider, TerraformResource } from "cdktf";
 import { Construct } from "constructs";
 import { lastStart, SCHEDULE_RULES } from "./schedule-rules";
-import { Duration, Hcl, Props, RawResource, Resources, Synthesis } from "../../../public";
+import { Duration, Hcl, Marker, Props, RawResource, Remedy, Resources, Synthesis } from "../../../public";
 import type { ManagedRotationOptions } from "../managed-master-options";
 
 interface RotationTarget {
@@ -58,6 +58,24 @@ export function managedRotation(
   rotation.addOverride("count", count);
   guardSchedule(scope, options, rotation, target);
   return rotation;
+}
+
+/** Stops the plan that would destroy the schedule because `rotation` was removed. A marker remembers that it was given. */
+export function guardRemoval(scope: Construct, isGiven: boolean, managed: string): void {
+  if (isGiven) {
+    new RawResource(scope, "Scheduled", { type: "terraform_data", body: { input: "rotation" } });
+    return;
+  }
+  const marker = new Marker(scope, "Scheduled", { record: "" });
+  const problem = "was removed, and the provider would switch the secret's rotation off";
+  const fix = "give { every: Duration.days(7) } to go back to the period that AWS starts with";
+  Resources.amend(marker, {
+    postcondition: {
+      condition: Hcl.of`(self.input == "" || !${managed})`,
+      message: `${Props.message(scope, "rotation", problem, fix)}. Or switch it off.`,
+      remedy: Remedy.replace(marker).withRisk("switches the rotation of the master password off"),
+    },
+  });
 }
 
 /** Literals fail at synth and tokens at plan. A bad schedule that is not in use yet is a warning until it is. */

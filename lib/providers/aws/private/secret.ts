@@ -2,7 +2,7 @@
 import { TerraformResource } from "cdktf";
 import { Construct } from "constructs";
 import { grant, readSecretStatements, requireGrantedKey } from "./grants";
-import { Hcl, Props, Resources, Synthesis } from "../../../public";
+import { Adoption, Hcl, KeptSettings, Props, Resources, Synthesis } from "../../../public";
 import { binding, setWriteOnly } from "../../../terraform/bindings";
 import type { IRole, SecretsManagerOptions } from "../types";
 
@@ -23,21 +23,26 @@ export interface StoredSecret {
   readonly grantRead: (role: IRole) => TerraformResource;
 }
 
+/** How a password store's secret differs from a copy. */
+export interface StoreLayout {
+  readonly versionId: string;
+  /** Whether the version is one of several, each written once and read by its id. */
+  readonly sideBySide: boolean;
+}
+
 /**
  * A secret and its current version, as the children `Secret` and `Version` of `scope`.
  *
- * A deleted secret blocks its name during the recovery window. So a secret with a fixed name has no window, and one
- * with a generated name keeps the default.
- *
- * @param sideBySide Whether the version is one of several, each written once and read by its id.
+ * A deleted secret blocks its name during the recovery window. So a copy with a fixed name has no window. A store may
+ * hold the only copy of its secret, and always has one.
  */
 export function storeSecret(
   scope: Construct,
-  options: SecretsManagerOptions,
+  options: SecretsManagerOptions & { adopt?: Adoption },
   content: SecretContent,
-  versionId = "Version",
-  sideBySide = false,
+  store?: StoreLayout,
 ): StoredSecret {
+  const { versionId = "Version", sideBySide = false } = store ?? {};
   const { SecretsmanagerSecret } = binding<SecretModule>(scope, "aws", "secretsmanager-secret");
   const { SecretsmanagerSecretVersion } = binding<VersionModule>(scope, "aws", "secretsmanager-secret-version");
   const { name } = options;
@@ -46,11 +51,20 @@ export function storeSecret(
   }
   const secret = new SecretsmanagerSecret(scope, "Secret", {
     ...Props.metaArguments(scope, options),
-    ...(name === undefined ? { namePrefix: "credential-" } : { name: Hcl.text(name), recoveryWindowInDays: 0 }),
+    ...(name === undefined
+      ? { namePrefix: "credential-" }
+      : { name: Hcl.text(name), recoveryWindowInDays: store ? 30 : 0 }),
     description: Hcl.optionalText(options.description),
     kmsKeyId: Hcl.optionalText(options.kmsKey?.arn),
     tags: Hcl.textMap(options.tags),
   });
+  if (!store) {
+    new KeptSettings(scope, "Kept", {
+      resource: secret,
+      adopted: options.adopt !== undefined,
+      paths: ["description", "tags"],
+    });
+  }
   if (name === undefined) {
     // A secret that is adopted has a name already, and a new prefix would replace it.
     Resources.amend(secret, { ignoreChanges: ["name_prefix"] });

@@ -1,8 +1,19 @@
 /** A Key Vault secret, as the delivery and the store both keep it. */
-import { TerraformResource, TerraformStack } from "cdktf";
+import { TerraformResource } from "cdktf";
 import { Construct } from "constructs";
 import { requireGuid, requireLocation } from "./ids";
-import { GrantId, Hcl, Marker, Props, RawDataSource, RawResource, Remedy, Resources, Synthesis } from "../../../public";
+import { providerSettings, upgradeError } from "../../../kit";
+import {
+  ChangeMarker,
+  GrantId,
+  Hcl,
+  Props,
+  RawDataSource,
+  RawResource,
+  Remedy,
+  Resources,
+  Synthesis,
+} from "../../../public";
 import { IAzurePrincipal, KeyVaultSecretOptions } from "../types";
 
 export const SECRET_TYPE = "azurerm_key_vault_secret";
@@ -81,7 +92,7 @@ function ignoreLetterCase(scope: Construct, secret: TerraformResource, name: str
   const wanted = Hcl.of`lower(${name})`;
   Resources.amend(secret, {
     ignoreChanges: ["name"],
-    replaceTriggeredBy: [new Marker(scope, "Name", { triggers: { name: wanted } })],
+    replaceTriggeredBy: [new ChangeMarker(scope, "Spelling", { name: wanted })],
     postcondition: {
       condition: Hcl.of`(lower(self.name) == ${wanted})`,
       message: `${scope.node.path}: name: the live secret is called ${Hcl.of`self.name`}. Give that name, or replace it.`,
@@ -104,14 +115,27 @@ function requireSameSubscription(scope: Construct, secret: TerraformResource, op
   Resources.amend(secret, { precondition: Props.condition(scope, "vault", isOwn, problem, fix) });
 }
 
+/**
+ * By default the provider purges a secret that it has deleted. The library cannot switch that off itself, since the
+ * setting is needed after the store has left the program.
+ */
+export function requireRecoverable(scope: Construct, secret: TerraformResource): void {
+  const run = (): void => {
+    const settings = providerSettings(secret);
+    const isChosen = /"purge_soft_delete(d_secrets)?_on_destroy":/.test(JSON.stringify(settings));
+    if (Object.keys(settings).length > 0 && !isChosen) {
+      const problem = "purges a deleted secret for good, and a store may hold the only copy of its password";
+      const fix =
+        "set features.key_vault.purge_soft_deleted_secrets_on_destroy to false on it, or to true to accept that";
+      throw upgradeError(scope, "provider", problem, fix, "purge");
+    }
+  };
+  Synthesis.whenComplete(secret, { run });
+}
+
 /** A deleted secret keeps its name for 7 to 90 days. By default the provider recovers it, and writes a new version. */
 function warnOfBlockedName(scope: Construct, secret: TerraformResource): void {
-  const provider =
-    secret.provider ??
-    TerraformStack.of(scope)
-      .allProviders()
-      .find(({ terraformResourceType, alias }) => terraformResourceType === "azurerm" && !alias);
-  const settings = JSON.stringify(Synthesis.peek(scope, provider?.toTerraform() ?? {}));
+  const settings = JSON.stringify(providerSettings(secret));
   if (/"recover_soft_deleted_secrets":"?false/.test(settings)) {
     const problem = "has recover_soft_deleted_secrets off, so a deleted secret blocks this name until it is purged";
     Props.warn(scope, "provider", problem, "remove that feature flag, or pass another provider");

@@ -1,7 +1,8 @@
 /** Makes up for what `google_service_account_key` does not report. */
 import { TerraformResource } from "cdktf";
 import { Construct } from "constructs";
-import { Hcl, Props, RawDataSource, ResourceOptions, Rotation, RotationProps } from "../../../public";
+import { providerSettings } from "../../../kit";
+import { Hcl, Props, RawDataSource, ResourceOptions, Resources, Rotation, Synthesis } from "../../../public";
 
 /**
  * Fails each plan whose caller cannot read the account.
@@ -27,24 +28,28 @@ export function warnOfRefusedDelete(scope: Construct, { revokedAt }: Rotation): 
       condition: Hcl.of`(${revokedAt} != plantimestamp())`,
       message:
         `${scope.node.path}: the google provider reports a key as deleted even if Google refused that with 403. ` +
-        "After this run, check that the old keys are gone: gcloud iam service-accounts keys list --iam-account=<account>",
+        "credential-lifecycle apply notices that. With plain Terraform, check that the old keys are gone: gcloud iam service-accounts keys list --iam-account=<account>",
     });
   }
 }
 
-/** An organization policy can make keys expire. The provider keeps an expired key in state. */
-export function warnOfExpiry(scope: Construct, key: TerraformResource, rotation: Rotation, props: RotationProps): void {
-  const { schedule, strategy } = props;
-  const needed = [schedule?.every, strategy?.activateAfter, strategy?.grace].reduce(
-    (time, wait) => (wait ? Hcl.of`timeadd(${time}, format("%ds", ${wait.toSeconds()}))` : time),
-    rotation.generations?.issuedAt ?? rotation.startedAt,
-  );
-  const expiry = key.getStringAttribute("valid_before");
-  const outlasts = (time: string): string => Hcl.of`timecmp(${expiry}, ${time}) > 0`;
-  Props.warnAtPlan(scope, "Expiry", {
-    condition: Hcl.of`try(${outlasts(needed)} && ${outlasts(Hcl.of`plantimestamp()`)}, true)`,
-    message:
-      `${scope.node.path}: the key has expired, or will before its successor takes over. ` +
-      "Change trigger to rotate it now, and use a schedule that is shorter than your organization's limit on a key's age.",
+/**
+ * From 7.33.0 the provider has a `deletion_policy` for all its resources, with which it would only forget an old key.
+ *
+ * Older releases refuse that argument on the key, so it is set only where the provider has one.
+ */
+export function requireDeletion(scope: Construct, key: TerraformResource): void {
+  const run = (): void => {
+    if (providerSettings(key).deletion_policy !== undefined) {
+      key.addOverride("deletion_policy", "DELETE");
+    }
+  };
+  Synthesis.whenComplete(key, { run });
+  const problem = "has a deletion_policy with which old keys would not be deleted";
+  Resources.amend(key, {
+    postcondition: {
+      condition: Hcl.of`nonsensitive(sensitive(lookup(self, "deletion_policy", "DELETE") == "DELETE"))`,
+      message: Props.message(scope, "provider", problem, "set it on the provider's construct, or not at all"),
+    },
   });
 }

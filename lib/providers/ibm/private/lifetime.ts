@@ -36,8 +36,7 @@ export class Lifetime {
     this.update = new ConfirmedUpdate(scope, "Ttl", { values: { ttl: seconds } });
     this.arguments = {
       ttl: ttl && Hcl.of`(${this.update.flipped} ? ${`${ttl.toMinutes()}m`} : ${seconds})`,
-      // Leaving the block out would leave a rotation on.
-      rotation: every ? { auto_rotate: true, interval: every.toDays(), unit: "day" } : { auto_rotate: false },
+      rotation: every && { auto_rotate: true, interval: every.toDays(), unit: "day" },
     };
   }
 

@@ -1,8 +1,10 @@
-/** Restarts workloads through an annotation on their pod template that holds the credential's version. */
+/** Restarts workloads through an annotation on their pod template that changes with the Secret. */
 import { TerraformProvider, TerraformResource, TerraformStack } from "cdktf";
 import { Construct } from "constructs";
 import { requireObjectName } from "./names";
-import { Hcl, Props, Resources, Synthesis } from "../../../public";
+import { annotate, awaitResource, probeOf } from "./rollout";
+import { nameAfter, upgradeError } from "../../../kit";
+import { Duration, Hcl, Marker, Payload, Props, Resources, Synthesis } from "../../../public";
 import { binding } from "../../../terraform/bindings";
 import { Workload } from "../workload";
 
@@ -24,12 +26,15 @@ export interface Restart {
   readonly provider?: TerraformProvider;
   /** What must be written before a pod starts. */
   readonly after: TerraformResource;
+  readonly payload: Payload;
+  readonly timeout?: Duration;
 }
 
-/** Returns the resource whose apply restarts the workload. */
+/** Returns the resource that is applied once the workload was restarted, or has rolled out if an old credential waits. */
 export function restart(scope: Construct, workload: Workload, options: Restart): TerraformResource {
-  const { kind = "", name = "", resource } = workload;
-  return resource ? annotateResource(scope, resource, options) : annotateByName(scope, kind, name, options);
+  return workload.resource
+    ? annotateResource(scope, workload.resource, options)
+    : annotateByName(scope, workload, options);
 }
 
 function annotateResource(scope: Construct, workload: TerraformResource, options: Restart): TerraformResource {
@@ -38,43 +43,27 @@ function annotateResource(scope: Construct, workload: TerraformResource, options
     const problem = `${Props.shown(workload.terraformResourceType)} is not a Deployment, StatefulSet or DaemonSet`;
     throw Props.error(scope, "restart", problem, "name the workload instead, as in Workload.deployment(name)");
   }
-  const added = { [options.annotation]: options.version };
-  const annotate = (block: unknown, path: string[]): unknown => {
-    if (path.length === 0) {
-      return Hcl.isToken(block)
-        ? Hcl.of`merge(${block}, ${added})`
-        : { ...(block as Record<string, unknown> | undefined), ...added };
-    }
-    const body = ((Array.isArray(block) ? block[0] : block) ?? {}) as Record<string, unknown>;
-    return { ...body, [path[0]]: annotate(body[path[0]], path.slice(1)) };
-  };
-  Resources.edit(workload, {
-    edit: (body) => {
-      body.spec = annotate(body.spec, ["template", "metadata", "annotations"]);
-    },
-  });
+  annotate(workload, ["spec", "template", "metadata"], { [options.annotation]: options.version });
   Resources.amend(workload, { dependsOn: [options.after] });
-  Synthesis.whenComplete(scope, {
-    run: () => {
-      warnIfPodsStay(scope, workload);
-      if (
-        KINDS[workload.terraformResourceType] === "DaemonSet" &&
-        Resources.body(workload).wait_for_rollout !== false
-      ) {
-        const problem = `the provider does not wait until the pods of the DaemonSet ${workload.node.path} have restarted`;
-        Props.warn(
-          scope,
-          "restart",
-          problem,
-          "let a grace period cover its rollout, and set waitForRollout: false to accept this",
-        );
-      }
-    },
-  });
-  return workload;
+  Synthesis.whenComplete(scope, { run: () => refuseIfPodsStay(scope, workload) });
+
+  const kind = KINDS[workload.terraformResourceType] as string;
+  const rollout = nameAfter(workload, "Rollout", (id) =>
+    options.payload.rollout(id, `the ${kind} ${workload.node.path}`),
+  );
+  if (!rollout) {
+    return workload;
+  }
+  // How to wait depends on the workload's arguments, which can still be set.
+  const awaited = new Marker(rollout, "Resource");
+  const run = (): void =>
+    Resources.amend(awaited, { dependsOn: [awaitResource(rollout, workload, { ...options, kind })] });
+  Synthesis.whenComplete(scope, { run });
+  return awaited;
 }
 
-function annotateByName(scope: Construct, kind: string, name: string, options: Restart): TerraformResource {
+function annotateByName(scope: Construct, workload: Workload, options: Restart): TerraformResource {
+  const { kind = "", name = "" } = workload;
   const { Annotations } = binding<AnnotationsModule>(scope, "kubernetes", "annotations");
   requireObjectName(scope, "restart", name);
   const id = Resources.constructId(`Restart${kind}`, name);
@@ -105,16 +94,22 @@ function annotateByName(scope: Construct, kind: string, name: string, options: R
             ignoreChanges: [`spec[0].template[0].metadata[0].annotations["${options.annotation}"]`],
           });
           Resources.amend(annotation, { dependsOn: [managed.resource] });
-          warnIfPodsStay(scope, managed.resource);
+          refuseIfPodsStay(scope, managed.resource);
         }
       }
     },
   });
-  return annotation;
+
+  const { namespace, provider, payload, timeout } = options;
+  Props.requireWrittenOut(scope, { "restart: waitForRollout": workload.waitForRollout });
+  const rollout = workload.waitForRollout
+    ? payload.rollout(Resources.constructId(`Rollout${kind}`, name), `the ${kind} ${namespace}/${name}`)
+    : undefined;
+  return rollout?.poll(annotation, probeOf({ kind, name, namespace, provider }), timeout) ?? annotation;
 }
 
-/** Warns of a workload whose pods do not all follow a change of their template. */
-function warnIfPodsStay(scope: Construct, workload: TerraformResource): void {
+/** Refuses a workload whose pods do not all follow a change of their template. */
+function refuseIfPodsStay(scope: Construct, workload: TerraformResource): void {
   const block = (value: unknown): Record<string, unknown> => ([value].flat()[0] ?? {}) as Record<string, unknown>;
   const spec = block(Synthesis.peek(scope, Resources.body(workload).spec));
   const strategy = block(spec.update_strategy ?? spec.strategy);
@@ -124,8 +119,9 @@ function warnIfPodsStay(scope: Construct, workload: TerraformResource): void {
     "has a partition": Number(block(strategy.rolling_update).partition) > 0,
   };
   for (const reason of Object.entries(reasons).flatMap(([name, holds]) => (holds ? name : []))) {
-    const problem = `${workload.node.path} ${reason}, so pods keep the old credential after a rotation`;
-    Props.warn(scope, "restart", problem, "let it roll out all its pods, or delete them yourself after each rotation");
+    const problem = `${workload.node.path} ${reason}, so pods would keep the old credential after a rotation`;
+    const fix = "let it roll out all its pods; or take it out of restart, and delete them yourself after each rotation";
+    throw upgradeError(scope, "restart", problem, fix, "workload");
   }
 }
 

@@ -1,12 +1,12 @@
 /** Reads a cluster's endpoint. OVH lists several, each under the name of a component. */
-import { Annotations, TerraformProvider, TerraformResource, Token } from "cdktf";
+import { TerraformProvider, TerraformResource, Token } from "cdktf";
 import { Construct } from "constructs";
+import { upgradeError } from "../../../kit";
 import { DbEndpoint, Hcl, Props, RawDataSource, Resources, Synthesis } from "../../../public";
 import { OvhUserOptions } from "../options";
 
 /** Where to look when a cluster has no component with its engine's name. */
 const FALLBACKS: Record<string, string | undefined> = {
-  kafka: "kafkaSASL",
   m3db: "m3coordinator",
   mongodb: "mongodbSrv",
 };
@@ -56,10 +56,9 @@ export function lookUpEndpoint(
       const message = Props.message(scope, "engine.lookUpEndpoint", problem, fix);
       Resources.amend(lookup.user, { precondition: { condition: Hcl.of`(length(${matches}) > 0)`, message } });
       if (engine === "kafka" && endpointComponent === undefined) {
-        Annotations.of(scope).addWarning(
-          'engine.lookUpEndpoint picks Kafka\'s endpoint "kafka", which may take client certificates only. ' +
-            'To log in with the password, set engine.endpointComponent to "kafkaSASL"; to keep this endpoint, to "kafka".',
-        );
+        const unclear = 'is needed for Kafka, whose endpoint "kafka" may take client certificates only';
+        const choose = 'set it to "kafkaSASL" to log in with the password, or to "kafka"';
+        throw upgradeError(scope, "engine.endpointComponent", unclear, choose, "kafka");
       }
     },
   });

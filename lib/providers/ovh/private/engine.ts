@@ -3,7 +3,7 @@
  * Prometheus resources in every release, the plan shows the password as unchanged:
  * https://github.com/ovh/terraform-provider-ovh/issues/559
  */
-import { Annotations, TerraformResource } from "cdktf";
+import { TerraformResource } from "cdktf";
 import { Construct } from "constructs";
 import { lookUpEndpoint } from "./endpoint";
 import { stopOnNameClash } from "./name-clash";
@@ -13,6 +13,7 @@ import {
   DbEngineConfig,
   Hcl,
   IDbEngine,
+  KeptSettings,
   Props,
   RawResource,
   Resources,
@@ -76,10 +77,12 @@ export class OvhEngine implements IDbEngine {
       dependsOn,
     });
 
+    this.keepRights(scope, resource, own, adopt !== undefined);
+    let identity: string | undefined;
     if (name !== undefined && !rotation.overlaps) {
       const importPrefix =
         kind.type === "user" ? `<project id>/${kind.engine}/<cluster id>` : "<project id>/<cluster id>";
-      stopOnNameClash(scope, { resource, rotation, name, builtIn: this.builtIn, importPrefix, adopt });
+      identity = stopOnNameClash(scope, { resource, rotation, name, builtIn: this.builtIn, importPrefix, adopt });
       this.keepBuiltInRights(scope, resource, name, own);
       if (adopt && (!current || Hcl.isToken(current))) {
         // From 0.38.0, if password_reset goes from unset to unknown, the provider sees the change at apply but not at
@@ -93,6 +96,7 @@ export class OvhEngine implements IDbEngine {
     const scheme = kind.scheme ?? kind.engine;
     return {
       resource,
+      identity,
       // MongoDB's state holds name@admin, but the name alone logs in.
       username: this.isMongoDbUser ? Hcl.of`trimsuffix(${login}, "@admin")` : login,
       password: SecretValue.fromToken(resource.getStringAttribute("password")),
@@ -118,6 +122,20 @@ export class OvhEngine implements IDbEngine {
     return this.kind.builtIn ?? "avnadmin";
   }
 
+  /** OpenSearch's rules are blocks, which cannot take a noted value. They stay only while `adopt` is set. */
+  private keepRights(
+    scope: Construct,
+    resource: TerraformResource,
+    own: Record<string, unknown>,
+    adopted: boolean,
+  ): void {
+    const paths = Object.keys(own).filter((argument) => !["acls", "dynamic", "engine"].includes(argument));
+    if (paths.length > 0) {
+      new KeptSettings(scope, "Kept", { resource, adopted, paths });
+    }
+    Resources.amend(resource, { ignoreChanges: adopted && "acls" in own && !own.acls ? ["acls"] : [] });
+  }
+
   /** A built-in account comes with rights, and the provider reads an argument that is left out as "take them away". */
   private keepBuiltInRights(
     scope: Construct,
@@ -128,11 +146,12 @@ export class OvhEngine implements IDbEngine {
     const unset = Object.keys(own).filter((argument) => own[argument] === undefined);
     if (name === this.builtIn) {
       Resources.amend(resource, { ignoreChanges: unset });
-    } else if (this.isMongoDbUser && unset.length > 0 && Hcl.withoutTokens(name, "") === "") {
-      Annotations.of(scope).addWarning(
-        "engine.roles is not set, so each apply removes all of this user's roles. Only the built-in admin is spared, " +
-          "and username is a token, so it cannot be recognized. Write out the name admin, or give roles.",
-      );
+    } else if (unset.length > 0 && Hcl.withoutTokens(name, "") === "") {
+      const problem = `is a token for the built-in account ${this.builtIn}, which would lose its rights`;
+      const isOther = Hcl.of`(${name} != ${this.builtIn})`;
+      Resources.amend(resource, {
+        precondition: Props.condition(scope, "username", isOther, problem, "write the name out"),
+      });
     }
   }
 
@@ -196,7 +215,7 @@ export class OvhEngine implements IDbEngine {
     }
     if (adopt?.currentPasswordReset !== undefined && (adopt.importId !== undefined || rotation.overlaps)) {
       const problem = rotation.overlaps ? "overlap starts with a new user" : "an import does not bring the password";
-      throw Props.error(scope, "adopt.currentPasswordReset", problem, "remove it, and let the first apply rotate");
+      throw Props.error(scope, "adopt.currentPasswordReset", problem, "remove it, and set adopt.rotate to true");
     }
   }
 }

@@ -1,9 +1,10 @@
 /** Makes sure that a certificate is valid for as long as it is in use. */
+import { Token } from "cdktf";
 import { Construct } from "constructs";
 import { Duration, Expiry, Hcl, Props } from "../../../public";
 import { RotatingCertificateProps } from "../certificate-props";
 
-/** The validity, checked. It is a rotation trigger, so the defaults depend on no other time and must never change. */
+/** The longest validity, checked. It is a rotation trigger, so the defaults depend on no other time and must never change. */
 export function validityOf(scope: Construct, props: RotatingCertificateProps): Duration {
   const { validity = Duration.days(props.isCa ? 3650 : 398) } = props;
   Props.requireDuration(scope, "validity", validity, {
@@ -14,14 +15,15 @@ export function validityOf(scope: Construct, props: RotatingCertificateProps): D
   return validity;
 }
 
-/** An adopted certificate has a validity of its own, which only Terraform can read. */
-export function warnOfEarlyExpiry(scope: Construct, props: RotatingCertificateProps, expiresAt: string): void {
-  const needed = Expiry.neededUntil(props);
-  if (needed !== undefined) {
-    const problem = "the adopted certificate expires before its schedule has replaced it";
-    Props.warnAtPlan(scope, "Expiry", {
-      condition: Hcl.of`(timecmp(${expiresAt}, ${needed}) > 0)`,
-      message: Props.message(scope, "adopt", problem, "change trigger to rotate it before then"),
-    });
+/** The validity of the next certificate. Unless the user gives one, it is short where clients accept a revoked one. */
+export function nextValidity(props: RotatingCertificateProps, longest: Duration): Duration {
+  if (props.validity || props.isCa || !props.issuer || !props.schedule?.every) {
+    return longest;
   }
+  const [inUse, spare, limit] = [Expiry.secondsInUse(props), Duration.days(7).toSeconds(), longest.toHours()];
+  return Duration.hours(
+    Hcl.isToken(inUse)
+      ? Token.asNumber(Hcl.of`min(${limit}, ceil((${inUse} + max(${inUse} / 2, ${spare})) / 3600))`)
+      : Math.min(limit, Math.ceil((inUse + Math.max(inUse / 2, spare)) / 3600)),
+  );
 }
