@@ -5,7 +5,7 @@ import { TerraformStack } from "cdktf";
 import * as lib from "../../lib";
 import { CURRENT_PROVIDERS, scenario, Workspace } from "../lab";
 import { REGION } from "../lab/aws";
-import { firstRelease, Library } from "../releases/releases";
+import { firstRelease, lastRelease, Library } from "../releases/releases";
 
 function token({ Credential, SecretValue }: Library, stack: TerraformStack, revision?: string) {
   const resource = new Password(stack, "Token", { length: 20 });
@@ -77,7 +77,7 @@ scenario(
 );
 
 scenario(
-  "editing a write-only parameter stops the plan until rewriteOnEdit is set, and then takes one apply",
+  "editing a write-only parameter takes one apply, where 1.1.0 stopped and 1.0.0 sent an empty value",
   async (ws) => {
     const build = (library: Library, options: Partial<lib.SsmParameterOptions>) =>
       ws.synth((stack) => {
@@ -86,20 +86,22 @@ scenario(
         const labels = { edit: options.description ?? "none" };
         credential.deliverTo(library.Delivery.kubernetesSecret({ namespace: ws.id, name: "db", labels }));
       });
-    build(lib, {});
+    build(lastRelease(), {});
     await ws.apply();
     const value = await ws.aws.parameter(ws.id);
 
-    build(lib, { description: "new" });
+    build(lastRelease(), { description: "new" });
     expect(await ws.failedPlan()).toContain("set rewriteOnEdit: true");
     build(firstRelease(), { description: "new" });
     await ws.failedApply();
     expect(ws.aws.requests).toContainEqual(expect.stringMatching(/PutParameter.*"Value":""/));
 
     const kmsKey = await createKey(ws);
-    build(lib, { description: "new", rewriteOnEdit: true });
+    build(lib, {});
     await ws.apply();
-    build(lib, { description: "newer", kmsKey, rewriteOnEdit: true });
+    build(lib, { description: "new" });
+    await ws.apply();
+    build(lib, { description: "newer", kmsKey });
     await ws.converge();
     const filter = { ParameterFilters: [{ Key: "Name", Values: [ws.id] }] };
     const { Parameters } = await ws.aws.call("ssm", "DescribeParameters", filter);

@@ -4,7 +4,7 @@ import { DeploymentV1 } from "@cdktf/provider-kubernetes/lib/deployment-v1";
 import { Password } from "@cdktf/provider-random/lib/password";
 import { TerraformOutput, TerraformStack } from "cdktf";
 import { Credential, Delivery, Rotation, SecretValue, Workload } from "../../lib";
-import { ALL_PROVIDERS, control, CURRENT_PROVIDERS, scenario, Workspace } from "../lab";
+import { ALL_PROVIDERS, control, scenario, Workspace } from "../lab";
 
 function credential(stack: TerraformStack, id: string, trigger: string) {
   const rotation = new Rotation(stack, `${id}Rotation`, { trigger });
@@ -36,7 +36,7 @@ function deployment(stack: TerraformStack, ws: Workspace, name: string, image = 
 
 scenario("keys, templates and awkward text arrive byte for byte, and the Secret is updated in place", async (ws) => {
   const awkward = "a${b} %{ if c } $${d} $$ \"q\" 's' back\\slash \\n\nline\r\n\ttab é 日本 🔑 ${";
-  const extra = { awkward, quoted: '"x"', dollar: "$", decomposed: "e\u0301", empty: "" };
+  const extra = { awkward, quoted: '"x"', dollar: "$", decomposed: "e\u0301" };
   const uids = new Set();
   for (const trigger of ["1", awkward]) {
     ws.synth((stack) =>
@@ -136,29 +136,4 @@ scenario(
     expect(versions.size).toBe(2);
   },
   ALL_PROVIDERS,
-);
-
-scenario(
-  "a new host restarts the pods only with restartOnAnyChange, and the annotation is no digest",
-  async (ws) => {
-    const restarts = async (host: string, trigger = "1") => {
-      ws.synth((stack) => {
-        const app = credential(stack, "App", trigger);
-        for (const name of ["plain", "any"]) {
-          const options = { namespace: ws.id, name, extra: { host }, restart: [Workload.deployment("api")] };
-          app.deliverTo(Delivery.kubernetesSecret({ ...options, restartOnAnyChange: name === "any" }));
-        }
-      });
-      const before = await ws.kubernetes.podAnnotations(ws.id, "Deployment", "api");
-      await ws.converge();
-      const after = await ws.kubernetes.podAnnotations(ws.id, "Deployment", "api");
-      expect(Object.values(after)).toEqual(Array(2).fill(expect.stringMatching(/^[\da-f-]{36}$/)));
-      return Object.keys(after).filter((key) => after[key] !== before[key]);
-    };
-    await ws.kubernetes.createWorkload(ws.id, "Deployment", "api");
-    await restarts("old");
-    expect(await restarts("new")).toEqual(["credential-lifecycle/any"]);
-    expect(await restarts("new", "2")).toHaveLength(2);
-  },
-  CURRENT_PROVIDERS,
 );

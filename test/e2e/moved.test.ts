@@ -7,7 +7,8 @@ import { Construct } from "constructs";
 import { reviewOf, row } from "./plan-review";
 import * as lib from "../../lib";
 import { DbEngine, Delivery, Moved, PasswordStore, RotatingDbUser, RotationSchedule, Workload } from "../../lib";
-import { ALL_TOOLS, Coverage, GRID_ONLY, ORDINARY, postgres, scenario, Workspace } from "../lab";
+import { Vault } from "../lab/vault";
+import { ALL_TOOLS, ONCE_IN_GRID, Coverage, GRID_ONLY, ORDINARY, postgres, scenario, Workspace } from "../lab";
 import { buildMoved } from "../releases/moved";
 import { PROGRAMS } from "../releases/programs";
 
@@ -19,31 +20,48 @@ async function planOnlyMoves(ws: Workspace): Promise<string[]> {
   return changes;
 }
 
-const EVERY_RUN: Record<string, Coverage> = {
+const MOVED: Record<string, Coverage> = {
+  ...Object.fromEntries(
+    [
+      "postgresql-on-aws",
+      "postgresql-adopted",
+      "managed-master",
+      "ovh",
+      "ibm",
+      "intersight",
+      "guards",
+      "strategies",
+    ].map((name) => [name, ONCE_IN_GRID]),
+  ),
   postgresql: { ...ALL_TOOLS, always: ["opentofu"] },
   vcf: ORDINARY,
 };
 
-for (const [name, program] of Object.entries(PROGRAMS).filter(([, { run }]) => run)) {
+const vault = Vault.forThisFile();
+
+/** Moves are one mechanism, so only these programs run. A unit test holds the moved blocks of all. */
+for (const [name, coverage] of Object.entries(MOVED)) {
+  const program = PROGRAMS[name];
   const { prepare, live } = program.run!;
   scenario(
     `${name}: a move plans only moves, and a rotation together with another move is good`,
     async (ws) => {
-      await prepare?.(ws, lib);
-      ws.synth((stack) => program.build(lib, stack, { id: ws.id, trigger: "1" }));
+      const site = { id: ws.id, trigger: "1", ws };
+      await prepare?.(ws, lib, vault);
+      ws.synth((stack) => program.build(lib, stack, site));
       await ws.apply();
-      const before = await live(ws);
+      const before = await live(ws, vault);
 
-      ws.synth((stack) => buildMoved(program, stack, { id: ws.id, trigger: "1" }, ["Team", "Shop"]));
+      ws.synth((stack) => buildMoved(program, stack, site, ["Team", "Shop"]));
       await planOnlyMoves(ws);
       await ws.apply("saved.plan");
-      expect(await live(ws)).toEqual(before);
+      expect(await live(ws, vault)).toEqual(before);
 
-      ws.synth((stack) => buildMoved(program, stack, { id: ws.id, trigger: "2" }, ["Team", "Shop", "Store"]));
+      ws.synth((stack) => buildMoved(program, stack, { ...site, trigger: "2" }, ["Team", "Shop", "Store"]));
       await ws.converge();
-      expect((await live(ws)).filter((credential) => before.includes(credential))).toEqual([]);
+      expect((await live(ws, vault)).filter((credential) => before.includes(credential))).toEqual([]);
     },
-    EVERY_RUN[name] ?? GRID_ONLY,
+    coverage,
   );
 }
 

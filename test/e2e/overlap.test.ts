@@ -12,7 +12,7 @@ import {
   RotationStrategy,
   Workload,
 } from "../../lib";
-import { ALL_TOOLS, CONTROL, CURRENT_PROVIDERS, postgres, remedies, scenario, Workspace } from "../lab";
+import { ALL_TOOLS, confirmed, CONTROL, CURRENT_PROVIDERS, postgres, remedies, scenario, Workspace } from "../lab";
 
 const overlap = (seconds: number) => RotationStrategy.overlap({ grace: Duration.seconds(seconds) });
 const secret = (ws: Workspace) => ws.kubernetes.secret(ws.id, "db");
@@ -102,7 +102,7 @@ scenario(
           privileges,
         });
       });
-      await ws.converge();
+      await (strategy && trigger === "1" ? confirmed(ws) : ws.converge());
       const login = await secret(ws);
       expect(Buffer.byteLength(login.username)).toBeLessThanOrEqual(63);
       expect(previous && (await postgres.logsIn(previous))).toBeFalsy();
@@ -137,7 +137,7 @@ scenario(
 
     for (const [i, next] of [{}, { schedule: undefined, strategy: overlap(0) }, undefined].entries()) {
       users({ strategy: overlap(0) }, `${i}`);
-      await ws.apply();
+      await (i === 1 ? confirmed(ws) : ws.apply());
       const old = [await other(), await secret(ws)];
 
       ws.age(100);

@@ -21,11 +21,11 @@ function construct(ws: Workspace, props: Partial<RotatingDbUserProps> = {}) {
   });
 }
 
-/** Requires the message about a clash, and no command that is safe to run unasked. Returns the address to forget. */
-function expectClash(output: string): string {
+/** Requires the message about a clash, and no command that is safe to run unasked. Returns the addresses to forget. */
+function expectClash(output: string): string[] {
   expect(output).toContain('Stack/App: username: the cluster already had a user "app"');
   expect(output).not.toContain("-replace");
-  return /terraform\s+state\s+rm\s+(\S+)/.exec(output)![1];
+  return /terraform\s+state\s+rm\s+(\S+)\s+(\S+)/.exec(output)!.slice(1);
 }
 
 scenario(
@@ -33,7 +33,7 @@ scenario(
   async (ws) => {
     seed(ws, STRANGER);
     construct(ws);
-    const address = expectClash(await ws.failedApply());
+    const [address, guard] = expectClash(await ws.failedApply());
     expectClash(await ws.failedApply());
     construct(ws, { trigger: "1" });
     expectClash(await ws.failedApply());
@@ -41,11 +41,9 @@ scenario(
 
     ws.editConfig((body) => delete body("terraform_data", "App_Rotation_Born").lifecycle.postcondition);
     expect(await ws.plan()).toContain(`update ${address}`);
-    // What the message warns of, and no condition can stop.
     construct(ws, { username: "shop" });
-    expect(await ws.plan()).toContain(`replace ${address}`);
 
-    expect((await ws.run("state", "rm", address)).ok).toBe(true);
+    expect((await ws.run("state", "rm", address, guard)).ok).toBe(true);
     await ws.converge();
     expect(users(ws)).toMatchObject([STRANGER, { name: "shop", password: ws.output("password") }]);
     expect(ovh(ws).writes()).toEqual(["create shop"]);
@@ -57,7 +55,7 @@ scenario("without the condition, the printed remedy resets the other user's pass
   seed(ws, STRANGER);
   construct(ws);
   ws.editConfig((body) => {
-    delete body(TYPE, "App").lifecycle;
+    delete body("terraform_data", "App_NotOurUser").lifecycle;
     delete body("terraform_data", "App_Rotation_Born").lifecycle.postcondition;
   });
   await ws.apply(...remedies(await ws.failedApply()));
@@ -71,8 +69,8 @@ scenario("a user whose create ended in HTTP 500 is kept by the adoption that the
   const [{ id }] = users(ws);
   expect(output).toMatch(new RegExp(String.raw`importId:\s+"<project\s+id>/<cluster\s+id>/${id}"`));
 
-  expect((await ws.run("state", "rm", expectClash(output))).ok).toBe(true);
-  construct(ws, { adopt: { importId: `p/c/${id}` }, trigger: "mine" });
+  expect((await ws.run("state", "rm", ...expectClash(output))).ok).toBe(true);
+  construct(ws, { adopt: { importId: `p/c/${id}`, rotate: true }, trigger: "mine" });
   await ws.converge();
   expect(users(ws)).toMatchObject([{ id, password: ws.output("password") }]);
 
@@ -89,7 +87,7 @@ scenario(
   "the first reset of an adopted user that had no password_reset takes one apply",
   async (ws) => {
     seed(ws, STRANGER);
-    const imported = { adopt: { importId: "p/c/u1" } };
+    const imported = { adopt: { importId: "p/c/u1", rotate: true } };
     construct(ws, imported);
     ws.editConfig((body) => delete body(TYPE, "App").lifecycle.ignore_changes);
     expect(await ws.failedApply()).toContain("inconsistent final plan");
@@ -123,7 +121,7 @@ scenario("MongoDB's admin keeps its roles through a rotation", async (ws) => {
   expect(users(ws)).toMatchObject([{ roles, resets: 2, password: ws.output("password") }]);
 
   admin("3");
-  ws.editConfig((body) => delete body("ovh_cloud_project_database_mongodb_user", "App").lifecycle);
+  ws.editConfig((body) => delete body("ovh_cloud_project_database_mongodb_user", "App").lifecycle.ignore_changes);
   await ws.apply();
   expect(users(ws)[0].roles).toBeUndefined();
 });

@@ -192,7 +192,7 @@ describe("adoption", () => {
     async (ws) => {
       ws.standIn("ovh").edit((service) => (service.users = [{ id: "u1", name: "app", password: "unknown" }]));
       ws.standIn("ovh").fail({ op: "reset" });
-      construct(ws, { adopt: { importId: "p/c/u1" } } as object);
+      construct(ws, { adopt: { importId: "p/c/u1", rotate: true } } as object);
       await ws.failedApply();
       await ws.converge(...remedies(await ws.failedPlan()));
       await expectLive(ws, 1);

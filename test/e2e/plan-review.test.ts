@@ -160,7 +160,7 @@ scenario("IBM, VCF and Intersight", async (ws) => {
       new StableServiceCredential(stack, "Outside", { ...ibm, name: "outside" }).deliverTo(copy);
 
       const account = { resourceType: "VCENTER", resourceName: "vc", username: "root" };
-      new VcfRotation(stack, "Listed", { accounts: [account], trigger: round }).deliverTo(copy);
+      new VcfRotation(stack, "Listed", { verifyRotation: false, accounts: [account], trigger: round }).deliverTo(copy);
       new VcfDiscoveredRotation(stack, "Found", { resourceType: "ESXI", maxAccounts: 1, trigger: round }).deliverTo(
         copy,
       );

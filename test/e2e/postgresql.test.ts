@@ -119,7 +119,8 @@ scenario("roles and limits change without a rotation, and a role dropped by hand
   user(ws, {
     engine: DbEngine.postgreSql({ roles: ["pg_monitor"], connectionLimit: 5, passwordRules: { length: 32 } }),
   });
-  expect(await ws.plan()).toEqual([expect.stringMatching(/^update postgresql_role/)]);
+  const changes = (await ws.plan()).filter((change) => !change.includes("_Updated_"));
+  expect(changes).toEqual([expect.stringMatching(/^update postgresql_role/)]);
   await postgres.sql(`DROP ROLE ${ws.id}`);
   await ws.converge();
   expect(await secret(ws)).toEqual(login);
@@ -180,7 +181,7 @@ for (const by of ["address", "importId"]) {
         );
         const adopt = { [by]: by === "address" ? "postgresql_role.old" : ws.id, currentPassword };
         const app = new RotatingDbUser(stack, "App", {
-          engine: DbEngine.postgreSql(),
+          engine: DbEngine.postgreSql({ acceptMemberships: ["pg_monitor"] }),
           username: ws.id,
           adopt,
           trigger,

@@ -3,50 +3,48 @@ import { Password } from "@cdktf/provider-random/lib/password";
 import { TerraformOutput } from "cdktf";
 import * as lib from "../../lib";
 import { ALL_TOOLS, scenario } from "../lab";
-import { firstRelease, Library } from "../releases/releases";
+import { lastRelease, Library } from "../releases/releases";
 
-const { Credential, CredentialAssertions, IdentityScope, Rotation, SecretValue } = lib;
-
-scenario("a resource that does not take the version keeps its secret, as the finding says", async (ws) => {
-  const outputs = [];
-  for (const trigger of ["1", "2"]) {
-    const stack = ws.synth((scope) => {
+scenario("a resource that does not take the version is refused, since it kept its secret in 1.1.0", async (ws) => {
+  const synth = ({ Credential, Rotation, SecretValue }: Library, trigger: string) =>
+    ws.synth((scope) => {
       const rotation = new Rotation(scope, "Rotation", { trigger });
       const resource = new Password(scope, "Token", { length: 20 });
       const secrets = { token: SecretValue.fromToken(resource.result) };
       const { version } = new Credential(scope, "App", { resource, rotation, secrets });
       new TerraformOutput(scope, "seen", { value: { version, token: resource.result }, sensitive: true });
-      return scope;
     });
-    expect(CredentialAssertions.findings(stack)).toMatchObject([{ rule: "rotation-not-wired" }]);
+  const outputs = [];
+  for (const trigger of ["1", "2"]) {
+    synth(lastRelease(), trigger);
     await ws.apply();
     outputs.push(ws.output("seen"));
   }
   expect(outputs[1]).toEqual({ token: outputs[0].token, version: expect.not.stringContaining(outputs[0].version) });
+  expect(() => synth(lib, "2")).toThrow("so its secret never changes");
 });
 
-scenario("with identityScope, a replacement that keeps the resource's id changes the version", async (ws) => {
+scenario("with an identity, a replacement that keeps the resource's id changes the version", async (ws) => {
+  const libraries = { released: lastRelease(), now: lib };
   // The id of a random_password is always "none".
   ws.synth((stack) => {
-    for (const identityScope of [undefined, IdentityScope.CREDENTIAL]) {
-      const id = identityScope ?? "IGNORED";
+    for (const [id, { Credential, Rotation, SecretValue }] of Object.entries(libraries)) {
       const resource = new Password(stack, `${id}Token`, { length: 20 });
       const { version } = new Credential(stack, `${id}App`, {
         resource,
         rotation: new Rotation(stack, `${id}Rotation`),
         replace: true,
         identity: resource.bcryptHash,
-        identityScope,
         secrets: { token: SecretValue.fromToken(resource.result) },
       });
       new TerraformOutput(stack, id, { value: version });
     }
   });
   await ws.apply();
-  const versions = () => ["IGNORED", "CREDENTIAL"].map((name) => ws.output(name));
+  const versions = () => Object.keys(libraries).map((name) => ws.output(name));
   const before = versions();
   // A run that ends after the resources, so that no later one sees their ids as unknown.
-  const tokens = ["IGNORED", "CREDENTIAL"].map((id) => `random_password.${id}Token`);
+  const tokens = Object.keys(libraries).map((id) => `random_password.${id}Token`);
   await ws.apply(...tokens.flatMap((address) => [`-replace=${address}`, `-target=${address}`]));
   await ws.converge();
   expect(versions().map((version, i) => version !== before[i])).toEqual([false, true]);
@@ -58,18 +56,9 @@ scenario(
     const waits = async (library: Library, trigger: string) => {
       const { DbEngine, Duration, RotatingDbUser, RotationStrategy } = library;
       ws.synth((stack) => {
-        const strategy = (skipFirstWait?: boolean) =>
-          RotationStrategy.overlap({ grace: Duration.seconds(2), skipFirstWait });
-        new RotatingDbUser(stack, "A", {
-          engine: DbEngine.postgreSql(),
-          username: ws.id,
-          trigger,
-          strategy: strategy(),
-        });
-        const rotation = new library.Rotation(stack, "B", { trigger, strategy: strategy(true) });
-        const resource = new Password(stack, "Token", { length: 20, keepers: { rotation: rotation.version } });
-        const secrets = { token: library.SecretValue.fromToken(resource.result) };
-        new library.Credential(stack, "App", { resource, rotation, secrets });
+        const strategy = RotationStrategy.overlap({ grace: Duration.seconds(2) });
+        new RotatingDbUser(stack, "A", { engine: DbEngine.postgreSql(), username: ws.id, trigger, strategy });
+        new library.RotatingSecret(stack, "B", { trigger, strategy });
       });
       await ws.converge();
       const sleeps = ws.state().resources.filter(({ type }: { type: string }) => type === "time_sleep");
@@ -78,7 +67,7 @@ scenario(
     expect(await waits(lib, "1")).toEqual(["0s", "0s"]);
     expect(await waits(lib, "2")).toEqual(["2s", "2s"]);
     await ws.destroy();
-    expect(await waits(firstRelease(), "1")).toEqual(["2s", "2s"]);
+    expect(await waits(lastRelease(), "1")).toEqual(["0s", "2s"]);
   },
   ALL_TOOLS,
 );

@@ -2,62 +2,14 @@
  * Follows docs/start/tutorial.md in an empty folder. A `ts` block is `main.ts`, a `diff` block edits it, an `sh` block
  * is run, and a `text` block is what the `sh` block before it printed.
  */
-import { spawnSync } from "child_process";
 import * as fs from "fs";
 import * as path from "path";
 import { setTimeout as sleep } from "timers/promises";
-import { stripVTControlCharacters } from "util";
-import { buildSync } from "esbuild";
-import { Coverage, lab, scenario, Workspace } from "../lab";
-import { cliPath } from "../lab/cli";
-
-const root = path.join(__dirname, "../..");
+import { blocksOf, install, shellIn } from "./manual";
+import { Coverage, scenario } from "../lab";
 
 /** The pages show Terraform's wording, which OpenTofu does not share. */
 const TERRAFORM_ONLY: Coverage = { grid: ["terraform"], always: ["terraform"] };
-
-function blocksOf(page: string) {
-  const text = fs.readFileSync(path.join(root, page), "utf8");
-  return [...text.matchAll(/^```(\w+)\n(.*?)^```/gms)].map(([, language, body]) => ({ language, body }));
-}
-
-/** In place of `npm install`: the library, its command, its required peers and tsx, from the checkout. */
-function install(folder: string): void {
-  const link = (name: string, target = path.join(root, "node_modules", name)) => {
-    const file = path.join(folder, "node_modules", name);
-    fs.mkdirSync(path.dirname(file), { recursive: true });
-    fs.symlinkSync(target, file);
-  };
-  ["cdktf", "constructs", "@cdktf/provider-random", "@cdktf/provider-time", ".bin/tsx"].forEach((name) => link(name));
-  link(".bin/credential-lifecycle", cliPath());
-  buildSync({
-    entryPoints: [path.join(root, "lib/index.ts")],
-    outfile: path.join(folder, "node_modules/cdktf-credential-lifecycle/index.js"),
-    bundle: true,
-    platform: "node",
-    packages: "external",
-    keepNames: true,
-  });
-}
-
-/** A function that runs commands in `folder`, requires that all succeed, and returns what they printed. */
-function shellIn(ws: Workspace, folder: string) {
-  const bin = ws.file("bin");
-  fs.mkdirSync(bin);
-  fs.symlinkSync(lab().tools[ws.tool], path.join(bin, "terraform"));
-  const env = {
-    ...ws.environment(),
-    PATH: [bin, path.dirname(process.execPath), ws.environment().PATH].join(path.delimiter),
-    npm_config_offline: "true",
-    npm_config_update_notifier: "false",
-  };
-  return (commands: string): string => {
-    const options = { cwd: folder, env, encoding: "utf8", stdio: "pipe" } as const;
-    const { status, stdout, stderr } = spawnSync("bash", ["-e", "-o", "pipefail", "-c", commands], options);
-    expect({ commands, status, stderr }).toEqual({ commands, status: 0, stderr: "" });
-    return stripVTControlCharacters(stdout);
-  };
-}
 
 function edited(program: string, diff: string): string {
   const without = (sign: string) => diff.replace(new RegExp(`^[${sign}].*\n`, "gm"), "").replace(/^./gm, "");
@@ -106,7 +58,7 @@ scenario(
         compare(body, printed);
       } else if (language === "sh") {
         const commands = body.replace(/^npm install .*\n/m, "");
-        printed = run(commands);
+        printed = await run(commands);
         if (commands !== body) {
           install(folder);
         } else {

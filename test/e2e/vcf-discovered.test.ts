@@ -32,7 +32,7 @@ scenario(
       const schedule = new RotationSchedule(stack, "Quarterly", { every: Duration.days(90) });
       const filters = { resourceType: "VCENTER", accountType: "user", username: "root" };
       const all = new VcfDiscoveredRotation(stack, "All", { ...filters, schedule });
-      new VcfRotation(stack, "Named", { accounts: [vcenter("named")], schedule });
+      new VcfRotation(stack, "Named", { verifyRotation: false, accounts: [vcenter("named")], schedule });
       expose(stack, all);
       new TerraformOutput(stack, "b", { value: all.passwordOf("b", "root").unsafeUnwrap(), sensitive: true });
     });

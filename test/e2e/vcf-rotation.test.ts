@@ -16,7 +16,7 @@ const rawBody = (name: string, user = "root") => ({
 
 function rotation(vcf: Vcf, accounts: VcfRotationAccount[], trigger?: string): VcfRotation {
   return vcf.synth((stack) => {
-    const built = new VcfRotation(stack, "Rotation", { accounts, trigger });
+    const built = new VcfRotation(stack, "Rotation", { verifyRotation: false, accounts, trigger });
     expose(stack, built);
     return built;
   });
@@ -54,7 +54,7 @@ scenario("the schedule, and a rotation outside Terraform, reach a Kubernetes Sec
   const vcf = new Vcf(ws, OLD).seed("a", "b");
   vcf.synth((stack) => {
     const schedule = new RotationSchedule(stack, "Quarterly", { every: Duration.days(90) });
-    const built = new VcfRotation(stack, "Rotation", { accounts: [vcenter("a"), vcenter("b")], schedule });
+    const built = new VcfRotation(stack, "Rotation", { verifyRotation: false, accounts: [vcenter("a"), vcenter("b")], schedule });
     built.deliverTo(Delivery.kubernetesSecret({ namespace: ws.id, name: "all" }));
     built.account("b_SSH_root").deliverTo(Delivery.kubernetesSecret({ namespace: ws.id, name: "b" }));
     expose(stack, built);
@@ -134,7 +134,7 @@ scenario("under a consumer's create_before_destroy, a failure halfway is reporte
   const vcf = new Vcf(ws).seed("a", "b", "c");
   const consumed = (trigger: string) =>
     vcf.synth((stack) => {
-      const built = new VcfRotation(stack, "Rotation", { accounts: keyed("a", "b", "c"), trigger });
+      const built = new VcfRotation(stack, "Rotation", { verifyRotation: false, accounts: keyed("a", "b", "c"), trigger });
       Resources.amend(new Marker(stack, "Consumer", { triggers: { version: built.version } }), {
         createBeforeDestroy: true,
       });
@@ -170,7 +170,7 @@ scenario("adoption keeps the password, and an account named by variables can be 
       { ...vcenter("a"), key: "a", username, credentialType, adopt: { address: "vcf_credentials_rotate.a" } },
       { ...vcenter("b"), key: "b", username: user, adopt: { address: "vcf_credentials_rotate.b" } },
     ];
-    expose(stack, new VcfRotation(stack, "Rotation", { accounts }));
+    expose(stack, new VcfRotation(stack, "Rotation", { verifyRotation: false, accounts }));
   });
   ws.env.TF_VAR_user = "root";
   // The resource that b adopts rotated another user.
@@ -201,7 +201,7 @@ scenario("constructs take turns, also when they swap places in the program or de
   ]) {
     vcf.synth((stack) => {
       const create = (name: string, trigger: string) =>
-        new VcfRotation(stack, name, { accounts: keyed(name), trigger });
+        new VcfRotation(stack, name, { verifyRotation: false, accounts: keyed(name), trigger });
       const built = names.map((name) => create(name, names.join()));
       create("a", built[names.indexOf("c")].version);
     });

@@ -12,7 +12,7 @@ import {
 import { ALL_TOOLS, remedies, scenario, Workspace } from "../lab";
 
 const delivered = (ws: Workspace): string => JSON.stringify(ws.output("fields"));
-const listed = (stack: TerraformStack, trigger: string, verifyRotation?: boolean) =>
+const listed = (stack: TerraformStack, trigger: string, verifyRotation = false) =>
   new VcfRotation(stack, "It", { accounts: [{ ...vcenter("a"), key: "a" }], trigger, verifyRotation });
 
 const ROTATIONS: Record<string, (stack: TerraformStack, trigger: string) => ICredential> = {

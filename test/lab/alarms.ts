@@ -11,11 +11,11 @@ const CHEAP = ["random", "time", "tls", "postgresql", "mysql", "ovh", "ibm", "vc
 /** Whether to review an apply with these arguments. One with `-target` or `-destroy` is meant to raise an alarm. */
 export function isReviewed(config: ReturnType<typeof JSON.parse>, platform: string, args: string[]): boolean {
   const providers = Object.keys(config.terraform.required_providers);
-  const isCheap = platform === "terraform" && providers.every((name) => CHEAP.includes(name));
+  const [isCheap, isTerraform] = [providers.every((name) => CHEAP.includes(name)), /^terraform(?!-)/.test(platform)];
   return (
     config.variable?.[DESCRIPTION_VARIABLE] !== undefined &&
     !args.some((arg) => /^-(target|exclude|destroy|refresh-only)/.test(arg)) &&
-    (isCheap || !!process.env.LAB_GRID)
+    (process.env.LAB_GRID ? isCheap || isTerraform : isCheap && isTerraform)
   );
 }
 

@@ -18,7 +18,7 @@ export function scenario(
   declare: jest.It = test,
 ): void {
   for (const platform of coverage.grid) {
-    (selected(platform, coverage) ? declare : test.skip)(`${name} [${platform}]`, async () => {
+    (selected(platform, coverage, name) ? declare : test.skip)(`${name} [${platform}]`, async () => {
       const ws = await Workspace.create(platform);
       try {
         await body(ws);
@@ -33,6 +33,14 @@ export function scenario(
 /** Declares a scenario that shows a fault of the raw resources, and so runs none of the library. */
 export function control(name: string, body: (ws: Workspace) => Promise<void>): void {
   scenario(`raw: ${name}`, body, CONTROL);
+}
+
+/** Requires that the plan stops, and converges with the remedies that it printed. Returns what the stop said. */
+export async function confirmed(ws: Workspace): Promise<string> {
+  const stop = await ws.failedPlan();
+  ws.expectAlarm();
+  await ws.converge(...remedies(stop));
+  return stop;
 }
 
 /** The arguments of the remedies that a failed run printed. Throws if it printed none. */

@@ -5,6 +5,9 @@ export class Kubernetes extends Proxy {
   /** The names of the workloads whose new pods do not start. All others roll out as soon as they were written. */
   readonly stuck = new Set<string>();
 
+  /** Statuses are written one at a time, or a slow write could put back an older generation. */
+  private lastWrite: Promise<unknown> = Promise.resolve();
+
   async call(method: string, path: string, body?: object) {
     const type = method === "PATCH" ? "application/merge-patch+json" : "application/json";
     const headers = { "content-type": type, [OWN_REQUEST]: "1" };
@@ -54,8 +57,8 @@ export class Kubernetes extends Proxy {
     return lists.flatMap(({ items }) => items.map(({ spec }: { spec: { template: unknown } }) => spec.template));
   }
 
-  /** A token that may do everything within one namespace, and nothing outside it but what `clusterRules` allow. */
-  async tokenFor(namespace: string, clusterRules: object[] = []): Promise<string> {
+  /** From now on Terraform may do everything within one namespace, and nothing outside it but what `clusterRules` allow. */
+  async limitTo(namespace: string, clusterRules: object[] = []): Promise<void> {
     const name = `${namespace}-${clusterRules.length}`;
     const metadata = { name };
     const rbac = "/apis/rbac.authorization.k8s.io/v1";
@@ -65,7 +68,8 @@ export class Kubernetes extends Proxy {
     await this.call("POST", `${rbac}/namespaces/${namespace}/rolebindings`, bind("ClusterRole", "cluster-admin"));
     await this.call("POST", `${rbac}/clusterroles`, { metadata, rules: clusterRules });
     await this.call("POST", `${rbac}/clusterrolebindings`, bind("ClusterRole", name));
-    return (await this.call("POST", `/api/v1/namespaces/${namespace}/serviceaccounts/${name}/token`, {})).status.token;
+    const { status } = await this.call("POST", `/api/v1/namespaces/${namespace}/serviceaccounts/${name}/token`, {});
+    this.limitedToken = status.token;
   }
 
   protected async answered(request: string, status: number): Promise<void> {
@@ -75,7 +79,8 @@ export class Kubernetes extends Proxy {
       const names = name
         ? [name]
         : (await this.call("GET", list)).items.map(({ metadata }: { metadata: { name: string } }) => metadata.name);
-      await Promise.all(names.map((one: string) => this.writeStatus(list, one)));
+      const write = () => Promise.all(names.map((one: string) => this.writeStatus(list, one)));
+      await (this.lastWrite = this.lastWrite.then(write, write));
     }
   }
 

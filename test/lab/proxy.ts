@@ -12,6 +12,9 @@ export const OWN_REQUEST = "x-lab";
 
 /** A request is recorded as `METHOD path x-amz-target body`. */
 export class Proxy extends Faults {
+  /** The token that Terraform's requests get in place of the admin's. */
+  protected limitedToken?: string;
+
   private readonly server = http.createServer((request, response) => {
     this.handle(request, response).catch(() => response.destroy());
   });
@@ -50,7 +53,7 @@ export class Proxy extends Faults {
     const forwarded = token
       ? https.request({
           ...options,
-          headers: { authorization: `Bearer ${token}`, ...headers },
+          headers: { ...headers, authorization: `Bearer ${(!headers[OWN_REQUEST] && this.limitedToken) || token}` },
           rejectUnauthorized: false,
           servername: "",
         })

@@ -6,6 +6,7 @@ const LONGEST = [
   "fault-matrix/aws",
   "managed-master",
   "fault-matrix",
+  "defaults/",
   "azure/",
   "google/",
   "apply/",

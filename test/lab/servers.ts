@@ -155,6 +155,7 @@ async function startKubernetes(
     `--service-account-signing-key-file=${home}/account.key`,
     `--service-account-issuer=https://${LOOPBACK}`,
     "--service-cluster-ip-range=10.0.0.0/24",
+    "--authorization-mode=RBAC",
     "--endpoint-reconciler-type=none",
   ];
   const probe = async () => {

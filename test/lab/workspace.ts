@@ -360,6 +360,9 @@ export class Workspace {
       PGSSLMODE: "disable",
       // Short-lived processes: collecting garbage less often makes each run much cheaper.
       GOGC: "400",
+      // The workers already fill every core. And a provider talks over a private socket, so it needs no certificate.
+      GOMAXPROCS: "1",
+      TF_DISABLE_PLUGIN_TLS: "1",
       ...this.cloud.env,
       ...this.env,
     };

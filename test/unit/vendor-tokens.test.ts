@@ -28,7 +28,7 @@ const CASES: [string, string[], Build][] = [
   [
     "VcfRotation",
     ["accounts", "verifyRotation"],
-    (stack, props) => new VcfRotation(stack, "It", { accounts: [root], ...props }),
+    (stack, props) => new VcfRotation(stack, "It", { verifyRotation: false, accounts: [root], ...props }),
   ],
   [
     "VcfDiscoveredRotation",

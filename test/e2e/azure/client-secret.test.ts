@@ -11,14 +11,18 @@ import {
   RotationSchedule,
   RotationStrategy,
 } from "../../../lib";
-import { GRID_ONLY, remedies, scenario, Workspace } from "../../lab";
+import { ONCE_IN_GRID, GRID_ONLY, remedies, scenario, Workspace } from "../../lab";
 import { azuread } from "../../lab/fakes/entra";
 
 /** Secrets of the applications of the same names. Each one's fields are an output. */
 function site(ws: Workspace) {
   const { entra, advance } = azure(ws);
   const create = (stack: TerraformStack, name: string, props: Partial<RotatingClientSecretProps>, id = name) => {
-    const secret = new RotatingClientSecret(stack, id, { application: entra.application(name), ...props });
+    const secret = new RotatingClientSecret(stack, id, {
+      application: entra.application(name),
+      acceptExpiry: !props.schedule,
+      ...props,
+    });
     const value = Object.fromEntries(Object.entries(secret.fields).map(([key, field]) => [key, field.unsafeUnwrap()]));
     new TerraformOutput(stack, `${name}_env`, { value, sensitive: true });
     return secret;
@@ -216,5 +220,5 @@ scenario(
     advance(1);
     expect(await ws.plan()).toEqual(["replace azuread_application_password.moving"]);
   },
-  { grid: ["terraform"], always: [] },
+  ONCE_IN_GRID,
 );

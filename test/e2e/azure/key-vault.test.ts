@@ -13,7 +13,7 @@ import {
   RotatingSecret,
   StoredCredential,
 } from "../../../lib";
-import { GRID_ONLY, remedies, scenario } from "../../lab";
+import { ONCE_IN_GRID, GRID_ONLY, remedies, scenario } from "../../lab";
 import { azurerm, OTHER_SUBSCRIPTION, VAULTS } from "../../lab/fakes/key-vault";
 
 const { plain, guarded, foreign } = VAULTS;
@@ -240,5 +240,5 @@ scenario(
     expect(output).not.toContain("terraform_data.Reader must be replaced");
     expect(await ws.plan()).toContain("replace terraform_data.Reader");
   },
-  { grid: ["terraform"], always: [] },
+  ONCE_IN_GRID,
 );

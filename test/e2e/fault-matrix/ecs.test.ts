@@ -3,7 +3,7 @@ import { Consumer, delivered, secret, secretsManager } from "./consumers";
 import { postgreSqlUser } from "./issuers";
 import { faultMatrix } from "./matrix";
 import { Delivery, Workload } from "../../../lib";
-import { GRID_ONLY } from "../../lab";
+import { ONCE_IN_GRID } from "../../lab";
 
 /** By copy, the arguments that put its service into its cluster. */
 const clusters = new Map<string, Partial<EcsServiceConfig>>();
@@ -33,4 +33,4 @@ const restartedService: Consumer = {
 
 const user = { ...postgreSqlUser({ overlap: true }), name: "ECS service", writes: {} };
 
-faultMatrix("ECS", { coverage: GRID_ONLY, subjects: [delivered(user, secret, restartedService)] });
+faultMatrix("ECS", { coverage: ONCE_IN_GRID, subjects: [delivered(user, secret, restartedService)] });

@@ -15,7 +15,7 @@ import {
 import { accepts, jwt, overlap, trusts } from "../generated/support";
 
 const STRATEGIES = {
-  "in place": undefined,
+  "in place": RotationStrategy.inPlace(),
   overlap,
   "keep previous": RotationStrategy.keepPrevious({ duration: Duration.hours(12) }),
 };

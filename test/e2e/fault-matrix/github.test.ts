@@ -2,7 +2,7 @@ import { Consumer, delivered, secret } from "./consumers";
 import { postgreSqlUser } from "./issuers";
 import { Copy, faultMatrix } from "./matrix";
 import { Delivery } from "../../../lib";
-import { GRID_ONLY } from "../../lab";
+import { ONCE_IN_GRID } from "../../lab";
 import { GitHub, githubProvider } from "../../lab/fakes/github";
 
 const github = ({ ws }: Copy) => ws.cloud.fake(GitHub);
@@ -21,7 +21,7 @@ const actionsSecret: Consumer = {
 };
 
 faultMatrix("GitHub", {
-  coverage: GRID_ONLY,
+  coverage: ONCE_IN_GRID,
   providers: githubProvider,
   subjects: [false, true].map((overlap) => delivered(postgreSqlUser({ overlap }), secret, actionsSecret)),
 });

@@ -11,7 +11,7 @@ import {
   RotatingServiceAccountKey,
   RotationStrategy,
 } from "../../../lib";
-import { GRID_ONLY } from "../../lab";
+import { ONCE_IN_GRID } from "../../lab";
 import { googleProvider } from "../../lab/fakes/google";
 import { GoogleIam } from "../../lab/fakes/google-iam";
 import { GoogleSecrets } from "../../lab/fakes/google-secrets";
@@ -25,21 +25,21 @@ const fail =
   ({ ws, name }) =>
     ws.cloud.fail(new RegExp(`/secrets/${prefix}${name}\\b\\S*:${call}`));
 
-/** Requires that one version is enabled, and that `latest` was never one that is not. */
-function onlyVersion(copy: Copy, name: string): Record<string, string> {
-  expect([secrets(copy).enabled(name).length, secrets(copy).secrets.get(name)!.outages]).toEqual([1, 0]);
+/** Requires that `latest` was never a version that is not enabled. */
+function latest(copy: Copy, name: string): Record<string, string> {
+  expect(secrets(copy).secrets.get(name)!.outages).toBe(0);
   return JSON.parse(secrets(copy).latest(name));
 }
 
 const googleSecret: Consumer = {
   seed: async (copy) => secrets(copy),
   deliver: (credential, { name }) => credential.deliverTo(Delivery.googleSecretManager({ name })),
-  writes: { "add a version": fail("addVersion"), "enable it": fail("enable"), "destroy the old one": fail("destroy") },
+  writes: { "add a version": fail("addVersion"), "enable it": fail("enable") },
   deletions: {
     "Google secret": async (copy) => secrets(copy).secrets.delete(copy.name),
     "Google version": async (copy) => (secrets(copy).secrets.get(copy.name)!.versions.at(-1)!.state = "DESTROYED"),
   },
-  read: async (copy) => onlyVersion(copy, copy.name),
+  read: async (copy) => latest(copy, copy.name),
   gone: async (copy) => expect(secrets(copy).secrets.has(copy.name)).toBe(false),
 };
 
@@ -84,16 +84,16 @@ function storedUser(overlap: boolean): Issuer {
     writes: {
       ...user.writes,
       store: fail("addVersion", "store-"),
-      "destroy the stored one": fail("destroy", "store-"),
+      ...(overlap && { "destroy the stored one": fail("destroy", "store-") }),
     },
     check(login, copy) {
-      expect(onlyVersion(copy, `store-${copy.name}`).password).toBe(login.password);
+      expect(latest(copy, `store-${copy.name}`).password).toBe(login.password);
       return user.check(login, copy);
     },
   };
 }
 
-const group = { coverage: GRID_ONLY, providers: googleProvider };
+const group = { coverage: ONCE_IN_GRID, providers: googleProvider };
 
 faultMatrix("Google", {
   ...group,

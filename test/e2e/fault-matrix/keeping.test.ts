@@ -1,12 +1,12 @@
 import { delivered, secret, secretAndRestart } from "./consumers";
 import { KEEPING, keptAccessKey, keptPostgreSqlUser } from "./keeping";
 import { faultMatrix } from "./matrix";
-import { GRID_ONLY } from "../../lab";
+import { ONCE_IN_GRID } from "../../lab";
 
 faultMatrix("kept", { ...KEEPING, subjects: [delivered(keptPostgreSqlUser({}), secretAndRestart)] });
 
 faultMatrix("kept on AWS", {
   ...KEEPING,
-  coverage: GRID_ONLY,
+  coverage: ONCE_IN_GRID,
   subjects: [delivered(keptPostgreSqlUser({ store: true }), secret), delivered(keptAccessKey, secret)],
 });

@@ -5,6 +5,7 @@ import { faultMatrix } from "./matrix";
 import { GRID_ONLY } from "../../lab";
 
 faultMatrix("generated", {
+  targetCoverage: { "signing key, keep previous": GRID_ONLY },
   ...KEEPING,
   subjects: [
     delivered(token("in place"), secretAndRestart),

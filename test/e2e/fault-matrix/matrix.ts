@@ -4,7 +4,7 @@
  */
 import { TerraformResource, TerraformStack, Testing } from "cdktf";
 import { Construct } from "constructs";
-import { Coverage, GRID_ONLY, scenario, Workspace } from "../../lab";
+import { Coverage, ONCE_IN_GRID, scenario, Workspace } from "../../lab";
 
 /** One copy of a subject. */
 export interface Copy {
@@ -48,7 +48,10 @@ export interface Group {
   serialTargets?: boolean;
   /** Where the failed writes and the other faults run. */
   coverage?: Coverage;
-  /** By subject, where its -target cases run. They are slow, so the others run only in the full grid. */
+  /**
+   * The subjects whose -target cases include the markers that all credentials share, and where those run. One subject
+   * for each strategy is enough. The others target only what is their own, once in the full grid.
+   */
   targetCoverage?: Record<string, Coverage>;
   /** Whether to rotate once before the first case, so that there is an older credential to remove. */
   rotatesFirst?: boolean;
@@ -67,6 +70,9 @@ interface Lane extends Copy {
 
 /** The time that -target takes grows much faster than the stack. */
 const MAX_COPIES = 14;
+
+/** The paths of the schedule, the rotation, a Kubernetes delivery and the kept settings. */
+const SHARED = /^Schedule\/|^It\/(Rotation|Secret_[^/]*)\/|\/Kept\//;
 
 class Matrix {
   /** For each subject and case: `repaired` by the plan itself, by a `remedy` that the command ran, or by a `person`. */
@@ -163,7 +169,12 @@ class Matrix {
       const rotated = credential !== lane.credential;
       expect([lane.subject.name, label, rotated]).toEqual([lane.subject.name, label, rotates(lane.subject)]);
       lane.credential = credential;
-      this.record(lane, label, outcome(lane));
+      if (kind === "interrupt") {
+        // What an interrupt cuts off is a race, and so is whether a remedy is needed.
+        expect([lane.subject.name, outcome(lane)]).not.toEqual([lane.subject.name, !lane.subject.replaced && "person"]);
+      } else {
+        this.record(lane, label, outcome(lane));
+      }
     }
   }
 
@@ -213,7 +224,9 @@ async function targetEachResource(ws: Workspace, matrix: Matrix) {
   const cases = (subject: Subject) => {
     const scope = new Construct(new TerraformStack(Testing.app(), "Stack"), "c0x");
     subject.build(scope, { ws, name: `${ws.id}c0x`, generation: 0, deliveries: true });
-    return [...resourcesOf(scope).keys()];
+    const hasAll = subject.name in (matrix.group.targetCoverage ?? {});
+    const isShared = ([path, address]: string[]) => SHARED.test(path) && /^(terraform_data|time_\w+)\./.test(address);
+    return [...resourcesOf(scope)].filter((entry) => hasAll || !isShared(entry)).map(([path]) => path);
   };
   await matrix.start((subject) => Math.min(cases(subject).length, matrix.group.serialTargets ? 1 : MAX_COPIES));
   for (const round of matrix.rounds(cases)) {
@@ -283,7 +296,7 @@ export function faultMatrix(name: string, group: Group): void {
       `${subject.name}: -target on each resource`,
       targetEachResource,
       [subject],
-      group.targetCoverage?.[subject.name] ?? GRID_ONLY,
+      group.targetCoverage?.[subject.name] ?? ONCE_IN_GRID,
     ),
   );
 }

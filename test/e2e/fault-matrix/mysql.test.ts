@@ -3,7 +3,7 @@ import { rotationProps } from "./issuers";
 import { KEEPING } from "./keeping";
 import { Copy, faultMatrix } from "./matrix";
 import { DbEngine, RotatingDbUser } from "../../../lib";
-import { GRID_ONLY, ORDINARY } from "../../lab";
+import { ONCE_IN_GRID } from "../../lab";
 import { Login, MySql, mySqlProvider } from "../../lab/mysql";
 import { STRATEGIES, Strategy } from "../mysql/site";
 
@@ -35,11 +35,10 @@ function mySqlUser(strategy: Strategy): Issuer {
   };
 }
 
-const group = { coverage: GRID_ONLY, providers: mySqlProvider };
+const group = { coverage: ONCE_IN_GRID, providers: mySqlProvider };
 
 faultMatrix("MySQL", {
   ...group,
-  targetCoverage: { "MySQL user, overlap": ORDINARY },
   subjects: [delivered(mySqlUser("inplace"), secret), delivered(mySqlUser("overlap"), secret)],
 });
 

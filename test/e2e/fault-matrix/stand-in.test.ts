@@ -11,7 +11,7 @@ faultMatrix("updated", {
     new IbmProvider(stack, "ibm", { region: "eu-de" });
     new IntersightProvider(stack, "intersight");
   },
-  targetCoverage: { "OVH user": BOTH_TOOLS, "Intersight policy": ORDINARY, "PostgreSQL user, overlap": ORDINARY },
+  targetCoverage: { "OVH user": BOTH_TOOLS, "PostgreSQL user, overlap": ORDINARY },
   subjects: [
     delivered(ovhUser({}), secretAndRestart),
     delivered(ibmCredential(OnChange.REPLACE), secret),

@@ -1,7 +1,7 @@
 import { Consumer, delivered, Issuer, secret, secretAndRestart } from "./consumers";
 import { Copy, faultMatrix } from "./matrix";
 import { CredentialSource, StoredCredential } from "../../../lib";
-import { GRID_ONLY } from "../../lab";
+import { ONCE_IN_GRID } from "../../lab";
 
 /** More than any copy needs. */
 const GENERATIONS = 4;
@@ -48,6 +48,6 @@ const restarted: Consumer = {
 };
 
 faultMatrix("stored credentials", {
-  coverage: GRID_ONLY,
+  coverage: ONCE_IN_GRID,
   subjects: [delivered(storedCredential(true), restarted), delivered(storedCredential(false), restarted)],
 });

@@ -3,7 +3,7 @@ import { postgreSqlUser, rotationProps } from "./issuers";
 import { KEEPING, keptPostgreSqlUser } from "./keeping";
 import { Copy, Fault, faultMatrix } from "./matrix";
 import { DbEngine, Delivery, Duration, PasswordStore, RotatingDbUser, RotationStrategy } from "../../../lib";
-import { GRID_ONLY } from "../../lab";
+import { ONCE_IN_GRID } from "../../lab";
 import { MOUNT as mount, Vault } from "../../lab/vault";
 
 const vault = Vault.forThisFile();
@@ -16,7 +16,7 @@ const refuse =
   };
 
 const vaultKv: Consumer = {
-  deliver: (credential, { name }) => credential.deliverTo(Delivery.vaultKv({ mount, path: name })),
+  deliver: (credential, { name }) => credential.deliverTo(Delivery.vaultKv({ mount, path: name, overwrite: true })),
   writes: {
     Vault: refuse((name) => `^PUT \\S*/data/${name} `),
     "Vault's metadata": refuse((name) => `^PUT \\S*/metadata/${name} `),
@@ -41,22 +41,24 @@ function stored(user: Issuer, strategy?: RotationStrategy): Issuer {
         strategy,
         engine: DbEngine.postgreSql(),
         username: copy.name,
-        passwordStore: PasswordStore.vault({ mount, path: path(copy) }),
+        passwordStore: PasswordStore.vault({ mount, path: path(copy), overwrite: true }),
       }),
     writes: {
       ...user.writes,
       store: refuse((name) => `^PUT \\S*/data/store/${name}\\b`),
-      ...(strategy && { "old secret": refuse((name) => `^DELETE \\S*/metadata/store/${name}/`) }),
+      ...(strategy && { "old secret": refuse((name) => `^DELETE \\S*/data/store/${name}/`) }),
     },
     async gone(copy, last) {
       await user.gone(copy, last);
-      expect(await vault.below(path(copy))).toEqual([]);
+      for (const generation of await vault.below(path(copy))) {
+        await expect(vault.secret(`${path(copy)}/${generation}`)).rejects.toThrow("answered 404");
+      }
       await expect(vault.secret(path(copy))).rejects.toThrow("answered 404");
     },
   };
 }
 
-const group = { coverage: GRID_ONLY, providers: vault.provider.bind(vault) };
+const group = { coverage: ONCE_IN_GRID, providers: vault.provider.bind(vault) };
 
 faultMatrix("Vault", {
   ...group,

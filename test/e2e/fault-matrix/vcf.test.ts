@@ -2,7 +2,7 @@ import { delivered, secret } from "./consumers";
 import { faultMatrix } from "./matrix";
 import { vcfDiscoveredRotation, vcfPassword, vcfPolicy, vcfRotation } from "./vendors";
 import { VcfProvider } from "../../../lib";
-import { GRID_ONLY, ORDINARY } from "../../lab";
+import { ONCE_IN_GRID, ORDINARY } from "../../lab";
 
 // All VCF writes of a stack wait for each other, so copies cannot share one.
 for (const subject of [
@@ -14,6 +14,6 @@ for (const subject of [
     subjects: [subject],
     serialWrites: true,
     serialTargets: true,
-    coverage: [vcfRotation.name, vcfPassword.name].includes(subject.name) ? ORDINARY : GRID_ONLY,
+    coverage: [vcfRotation.name, vcfPassword.name].includes(subject.name) ? ORDINARY : ONCE_IN_GRID,
   });
 }

@@ -168,6 +168,7 @@ export const vcfRotation = twoAccounts(
   "VCF rotation",
   (scope, copy) =>
     new VcfRotation(scope, "It", {
+      verifyRotation: false,
       ...rotationProps(scope, copy),
       accounts: ["a", "b"].map((key) => ({ key, ...root(copy.name + key) })),
     }),

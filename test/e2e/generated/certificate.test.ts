@@ -13,6 +13,7 @@ import {
   RotatingCertificate,
   RotatingCertificateProps,
   RotationSchedule,
+  RotationStrategy,
   SecretValue,
   Workload,
 } from "../../../lib";
@@ -25,7 +26,10 @@ function certificates(ws: Workspace, build: (add: Add, stack: TerraformStack) =>
     const schedule = new RotationSchedule(stack, "Schedule", { every: days(every) });
     const add: Add = (id, props) => {
       const names = props?.isCa ? { commonName: id } : { dnsNames: ["api.internal"] };
-      const made = deliver(ws, new RotatingCertificate(stack, id, { schedule, ...names, ...props }));
+      const made = deliver(
+        ws,
+        new RotatingCertificate(stack, id, { schedule, strategy: RotationStrategy.inPlace(), ...names, ...props }),
+      );
       new TerraformOutput(stack, `${id}_public`, { value: [made.certificatePem, made.trustedPem, made.expiresAt] });
       return made;
     };
@@ -144,7 +148,7 @@ scenario(
     ws.synth((stack) => {
       const { add, key, issuers } = rawCertificates(stack, "one", "two");
       const names = { dns_names: ["api.internal"], subject: [{ organization: "Shop" }], uris: ["spiffe://shop/api"] };
-      const terms = { validity_period_hours: 48, early_renewal_hours: 1, allowed_uses: ["server_auth"] };
+      const terms = { validity_period_hours: 480, early_renewal_hours: 1, allowed_uses: ["server_auth"] };
       const request = add(
         "request",
         "tls_cert_request",
@@ -182,7 +186,7 @@ scenario(
 
     const a = await converged(edit(0));
     expect([a.self["tls.crt"], a.signed["tls.crt"]]).toEqual(live);
-    expect(ws.transcript).toContain("Stack/self: adopt: the adopted certificate expires");
+    expect((await ws.run("plan")).output).toContain("Stack/self: schedule: the certificate expires at");
     const b = await converged(edit(1));
     expect([x509(b.signed).issuer, await trusted(b.signed, a.signed, b.signed)]).toEqual(["CN=two", [true, true]]);
     expect(await edit().failedPlan()).toContain("Stack/signed: issuer: cannot be changed in this way");

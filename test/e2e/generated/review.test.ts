@@ -9,8 +9,19 @@ scenario("the review names the edit behind each rotation, and finds every Secret
     ws.synth((stack) => {
       deliver(ws, new RotatingSecret(stack, "token", { passwordRules: { length: edited ? 40 : 32 }, bcrypt: true }));
       deliver(ws, new RotatingSigningKey(stack, "jwt", { algorithm: edited ? KeyAlgorithm.ED25519 : undefined }));
-      const issuer = new RotatingCertificate(stack, "ca", { isCa: true, commonName: "CA" }).asIssuer();
-      deliver(ws, new RotatingCertificate(stack, "api", { issuer, dnsNames: [edited ? "b.internal" : "a.internal"] }));
+      const issuer = new RotatingCertificate(stack, "ca", {
+        isCa: true,
+        commonName: "CA",
+        acceptExpiry: true,
+      }).asIssuer();
+      deliver(
+        ws,
+        new RotatingCertificate(stack, "api", {
+          issuer,
+          acceptExpiry: true,
+          dnsNames: [edited ? "b.internal" : "a.internal"],
+        }),
+      );
     });
   synth(false);
   await ws.apply();

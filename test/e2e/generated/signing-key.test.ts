@@ -9,6 +9,7 @@ import {
   RotatingSigningKey,
   RotatingSigningKeyProps,
   RotationSchedule,
+  RotationStrategy,
 } from "../../../lib";
 import { GRID_ONLY, ORDINARY, scenario, Workspace } from "../../lab";
 
@@ -16,7 +17,10 @@ function keys(ws: Workspace, cases: Record<string, RotatingSigningKeyProps>) {
   ws.synth((stack) => {
     const schedule = new RotationSchedule(stack, "Schedule", { every: days(30) });
     for (const [id, props] of Object.entries(cases)) {
-      const key = deliver(ws, new RotatingSigningKey(stack, id, { schedule, ...props }));
+      const key = deliver(
+        ws,
+        new RotatingSigningKey(stack, id, { schedule, strategy: RotationStrategy.inPlace(), ...props }),
+      );
       // Terraform refuses an output that is sensitive and does not say so.
       const value = [key.keyId, key.publicKeyPem, key.publicField("public_keys")];
       new TerraformOutput(stack, `${id}_public`, { value });

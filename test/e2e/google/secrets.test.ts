@@ -59,9 +59,7 @@ scenario(
         token.deliverTo(
           Delivery.googleSecretManager({ name: "old", field: "value", labels: { team: "shop" }, ...old }),
         );
-        token.deliverTo(
-          Delivery.googleSecretManager({ name: "kept", field: "value", kmsKeyName, keepOldVersions: true }),
-        );
+        token.deliverTo(Delivery.googleSecretManager({ name: "kept", field: "value", kmsKeyName }));
       });
     const live = () => {
       const value = secrets.latest("old");
@@ -92,8 +90,11 @@ scenario(
     program("Renamed", {}, "2");
     await ws.apply();
     expect(live()).not.toBe(first);
-    // Versions 1 and 3 of the adopted secret are not this stack's.
-    expect(["old", "regional", "kept"].map((name) => secrets.enabled(name))).toEqual([[1, 3, 5], [2], [1, 2]]);
+    expect(["old", "regional", "kept"].map((name) => secrets.enabled(name))).toEqual([
+      [1, 2, 3, 4, 5],
+      [1, 2],
+      [1, 2],
+    ]);
     expect(secrets.outages).toEqual([]);
   },
   GRID_ONLY,
@@ -116,20 +117,19 @@ scenario(
       const login = JSON.parse(secrets.latest("db"));
       expect([await postgres.logsIn(login), passwords.has(login.password)]).toEqual([true, false]);
       passwords.add(login.password);
-      expect(secrets.enabled("db")).toHaveLength(1);
       return ok;
     };
     expect([await step("inplace", false), await step("inplace", true)]).toEqual([true, true]);
     // The new secret's first version has the number of the lost one.
     secrets.secrets.delete("store");
     expect(await step("inplace", true)).toBe(false);
+    // Leaving rotation in place, and leaving keepPrevious, must be confirmed.
     expect([
       await step("overlap", true),
       await step("kept", true),
       await step("kept", true, "incident-7"),
       await step("inplace", true),
-    ]).not.toContain(false);
-    expect(secrets.enabled("store")).toHaveLength(1);
+    ]).toEqual([false, true, true, false]);
     expect(await step("inplace", false)).toBe(true);
     expect([[...secrets.secrets.keys()], secrets.outages]).toEqual([["db"], []]);
   },

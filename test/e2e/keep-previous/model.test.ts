@@ -9,7 +9,8 @@ import { days, keep, Site, working } from "./site";
 import { postgres, remedies, scenario, Workspace } from "../../lab";
 import { Login } from "../../lab/postgres";
 
-const SEEDS = (process.env.MODEL_SEEDS ?? "1").split(",").map(Number);
+/** A walk with an even seed has `activateAfter`. */
+const SEEDS = (process.env.MODEL_SEEDS ?? "1,2").split(",").map(Number);
 const STEPS = Number(process.env.MODEL_STEPS ?? 10);
 
 /** More than all the real time that a walk takes, in days. No wait ends this close to a step. */

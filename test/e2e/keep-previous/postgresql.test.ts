@@ -1,7 +1,7 @@
 /** `keepPrevious` on a PostgreSQL user, judged by logging in. */
 import { days, keep, Site, working } from "./site";
 import { Duration, RotationStrategy } from "../../../lib";
-import { ALL_TOOLS, postgres, remedies, scenario } from "../../lab";
+import { ALL_TOOLS, confirmed, postgres, remedies, scenario } from "../../lab";
 
 scenario(
   "a team that applies daily, and one that applies only when a rotation is due",
@@ -126,7 +126,8 @@ for (const [name, strategy] of Object.entries({
   scenario(`switching from ${name} keeps the login that consumers hold, and switching back works`, async (ws) => {
     const site = new Site(ws);
     const a = await site.start({ strategy, revoke: strategy && "long ago" });
-    await site.edit({ strategy: keep(7) }).converge();
+    site.edit({ strategy: keep(7) });
+    await (strategy ? ws.converge() : confirmed(ws));
     const b = await site.held();
     expect([await working(a, b), (await site.held("previous")).password]).toEqual([[true, true], a.password]);
     expect(await postgres.sql("SHOW statement_timeout", a)).toEqual([{ statement_timeout: "9s" }]);
@@ -134,7 +135,7 @@ for (const [name, strategy] of Object.entries({
     await ws.converge();
     expect(await working(a, b)).toEqual([false, true]);
 
-    await site.edit({ strategy }).converge();
+    await confirmed(site.edit({ strategy }));
     expect(await working(a, b, await site.held())).toEqual([false, false, true]);
   });
 }
@@ -145,7 +146,7 @@ scenario(
     const site = new Site(ws);
     const live = { username: ws.id, password: "before-terraform" };
     await postgres.sql(`CREATE ROLE ${ws.id} LOGIN PASSWORD '${live.password}'`);
-    const a = await site.start({ strategy: keep(7), adopt: { importId: ws.id } });
+    const a = await site.start({ strategy: keep(7), adopt: { importId: ws.id, rotate: true } });
     expect(await working(live, a)).toEqual([true, true]);
     ws.advance(31);
     await ws.converge();

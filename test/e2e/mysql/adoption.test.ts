@@ -2,7 +2,7 @@
 import { TerraformVariable } from "cdktf";
 import { Site, STRATEGIES, UserProps } from "./site";
 import { DbEngine, RawResource, SecretValue } from "../../../lib";
-import { GRID_ONLY, scenario, Workspace } from "../../lab";
+import { ONCE_IN_GRID, GRID_ONLY, scenario, Workspace } from "../../lab";
 import { mySqlProvider } from "../../lab/mysql";
 
 /** A `mysql_user` at the address `mysql_user.raw`. */
@@ -64,7 +64,7 @@ scenario(
     const site = new Site(ws);
     rawUser(ws, { plaintext_password: "live" });
     await ws.apply();
-    site.synth(["app"], () => ({ username: ws.id, adopt: { address: "mysql_user.raw" } }));
+    site.synth(["app"], () => ({ username: ws.id, adopt: { address: "mysql_user.raw", rotate: true } }));
     await ws.converge();
     const adopted = await site.live(["app"]);
     expect(site.server.access({ username: ws.id, password: "live" })).toBe("refused");
@@ -88,7 +88,7 @@ scenario(
     const [user, role] = [site.name("app"), site.name("readers")];
     site.server.create({ user: role, host: "%", is_role: true });
     site.server.create({ user, host: "%", password: "live", roles: [role], default_roles: [role] });
-    site.synth(["app"], () => ({ adopt: { importId: `${user}@%` } }));
+    site.synth(["app"], () => ({ adopt: { importId: `${user}@%`, rotate: true } }));
     expect(await ws.failedApply()).toContain("already has grant");
     const delivered = await site.live(["app"]);
 
@@ -119,5 +119,5 @@ scenario(
     await ws.converge();
     expect([access(""), access("four")]).toEqual(["no privileges", "refused"]);
   },
-  { grid: ["terraform"], always: [] },
+  ONCE_IN_GRID,
 );

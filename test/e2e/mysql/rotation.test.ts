@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "timers/promises";
 import { TerraformVariable } from "cdktf";
 import { EACH_STRATEGY, Site, STRATEGIES, Strategy } from "./site";
 import { DbEngine, Duration, Moved, PasswordStore, RotationStrategy } from "../../../lib";
-import { GRID_ONLY, remedies, scenario } from "../../lab";
+import { confirmed, GRID_ONLY, remedies, scenario } from "../../lab";
 
 const WAITING = { ...STRATEGIES, overlap: RotationStrategy.overlap({ grace: Duration.seconds(4) }) };
 const NONE = { inplace: "refused", overlap: "refused", keep: "refused" };
@@ -72,7 +72,7 @@ scenario(
     const before = await site.live(ids);
 
     synth(1, "2");
-    await ws.converge();
+    await confirmed(ws);
     const switched = await site.live(ids);
     expect(site.access(before)).toEqual(kept);
 

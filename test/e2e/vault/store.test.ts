@@ -21,6 +21,13 @@ function stored(ws: Workspace, props: RotationProps, withKey = true): Workspace 
   return ws;
 }
 
+/** The secrets in a folder that are not deleted. A deleted one can be recovered. */
+async function liveBelow(folder: string): Promise<string[]> {
+  const paths = await vault.below(folder);
+  const versions = await Promise.all(paths.map((path) => vault.versions(path)));
+  return paths.filter((_, i) => versions[i].at(-1) === "live");
+}
+
 /** Applies, requires an empty plan, and returns the delivered login, which must work. */
 async function login(ws: Workspace, ...args: string[]) {
   await ws.converge(...args);
@@ -30,26 +37,26 @@ async function login(ws: Workspace, ...args: string[]) {
 }
 
 scenario(
-  "keepPrevious takes over the password in use, and erases each secret when its time is over or it is revoked",
+  "keepPrevious takes over the password in use, and deletes each secret when its time is over or it is revoked",
   async (ws) => {
     const [folder, key] = [`${ws.id}/store/user`, () => vault.secret(`${ws.id}/key`)];
     const first = await login(stored(ws, {}));
     const firstKey = await key();
-    const second = await login(stored(ws, { strategy: keep() }));
+    const second = await login(ws, ...remedies(await stored(ws, { strategy: keep() }).failedPlan()));
     expect([await postgres.logsIn(first), accepts(await key(), jwt(firstKey))]).toEqual([true, true]);
 
     ws.advance(8);
     expect(await login(ws)).toEqual(second);
-    expect([await postgres.logsIn(first), await vault.versions(folder)]).toEqual([false, ["deleted"]]);
+    expect([await postgres.logsIn(first), await vault.versions(folder)]).toEqual([false, ["live", "deleted"]]);
 
     const third = await login(stored(ws, { strategy: keep(), trigger: "again" }));
-    expect(await vault.below(folder)).toHaveLength(2);
+    expect(await liveBelow(folder)).toHaveLength(2);
     // The secret that the message cannot bring back by a rotation.
-    await vault.put((await vault.below(folder))[0], { password: "by hand" });
+    await vault.put((await liveBelow(folder))[0], { password: "by hand" });
     expect(await ws.failedPlan()).toMatch(/set\s+or\s+change\s+revoke/);
     await login(stored(ws, { strategy: keep(), trigger: "again", revoke: "leak" }));
     expect(await Promise.all([second, third].map(postgres.logsIn))).toEqual([false, false]);
-    expect(await vault.below(folder)).toHaveLength(1);
+    expect(await liveBelow(folder)).toHaveLength(1);
   },
   GRID_ONLY,
 );
@@ -59,15 +66,15 @@ scenario(
   async (ws) => {
     const path = `${ws.id}/store/user`;
     await login(stored(ws, {}, false));
-    await login(stored(ws, { strategy: overlap }, false));
-    await vault.call("DELETE", `${mount}/data/${(await vault.below(path))[0]}`);
+    await login(ws, ...remedies(await stored(ws, { strategy: overlap }, false).failedPlan()));
+    await vault.call("DELETE", `${mount}/data/${(await liveBelow(path))[0]}`);
     await login(ws, ...remedies(await ws.failedPlan()));
 
     const before = await login(stored(ws, {}, false));
-    expect(await vault.below(path)).toEqual([]);
+    expect(await liveBelow(path)).toEqual([]);
     await vault.call("DELETE", `${mount}/data/${path}`);
     expect(await ws.failedPlan()).toMatch(/vault\s+kv\s+undelete/);
-    await vault.call("POST", `${mount}/undelete/${path}`, { versions: [2] });
+    await vault.call("POST", `${mount}/undelete/${path}`, { versions: [(await vault.versions(path)).length] });
     await ws.requireEmptyPlan();
 
     await vault.call("DELETE", `${mount}/metadata/${path}`);

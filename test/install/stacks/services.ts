@@ -30,7 +30,6 @@ export default class Services extends TerraformStack {
       createDatabase: false,
       statementTimeout: Duration.seconds(30),
       idleInTransactionTimeout: Duration.seconds(60),
-      revokeBeforeDrop: true,
     });
     const strategy = RotationStrategy.overlap({ grace: Duration.minutes(1) });
     new RotatingDbUser(this, "App", { engine, username: "app", strategy }).deliverTo(

@@ -9,8 +9,8 @@ export const PROJECT = "lab-project";
 export const PROJECT_NUMBER = "123456789012";
 
 /** The real provider, with a token that only the fakes take. */
-export function googleProvider(stack: TerraformStack): RawProvider {
-  const settings = { project: PROJECT, access_token: "lab" };
+export function googleProvider(stack: TerraformStack, more: object = {}): RawProvider {
+  const settings = { project: PROJECT, access_token: "lab", ...more };
   return new RawProvider(stack, "google", { name: "google", source: "hashicorp/google", version: ">= 7.11", settings });
 }
 

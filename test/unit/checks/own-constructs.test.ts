@@ -115,7 +115,7 @@ const BUILDERS: Record<string, (stack: TerraformStack, secret: SecretValue, sche
   IBM: (stack) => new StableServiceCredential(stack, "C", { ...cos, parameters: { HMAC: false } }),
   "IBM, refusing": (stack) =>
     new StableServiceCredential(stack, "C", { ...cos, parameters: { HMAC: false }, onChange: OnChange.REFUSE }),
-  "VCF, listed": (stack, _, schedule) => new VcfRotation(stack, "C", { accounts: [account], schedule }),
+  "VCF, listed": (stack, _, schedule) => new VcfRotation(stack, "C", { verifyRotation: false, accounts: [account], schedule }),
   "VCF, discovered": (stack, _, schedule) => new VcfDiscoveredRotation(stack, "C", { resourceType: "ESXI", schedule }),
   "VCF, given": (stack, password) => new VcfPassword(stack, "C", { ...account, password }),
   ...Object.fromEntries(
