@@ -15,9 +15,13 @@ const SECTIONS: [string, string, RegExp][] = [
   ["Any credential", "extending/own-credential.md", /^core\//],
   ["Schedules and rotations", "rotation/schedule.md", /^core\/(rotation|expiry)/],
   ["Strategies", "start/strategies.md", /^core\/(strategies\/|rotation-strategy|generations)/],
-  ["Keeping the previous credential", "rotation/keep-previous.md", /keep-previous\/|generation-fields|as-at-issue/],
+  [
+    "Keeping the previous credential",
+    "rotation/keep-previous.md",
+    /keep-previous\/|generation-(fields|edits)|as-at-issue/,
+  ],
   ["Password stores", "rotation/password-store.md", /^core\/.*-store/],
-  ["Adoption", "guides/adoption.md", /^core\/adoption/],
+  ["Adoption", "guides/adoption.md", /^core\/(adoption|kept-settings)/],
   ["Renaming and moving", "guides/refactoring.md", /^core\/.*moved/],
   ["Groups", "guides/groups.md", /credential-group/],
   ["Stored credentials", "guides/several-stacks.md", /stored-credential/],
@@ -31,7 +35,11 @@ const SECTIONS: [string, string, RegExp][] = [
   ["IBM service credentials", "credentials/stable-service-credential.md", /\/ibm\//],
   ["Intersight", "credentials/drive-security-policy.md", /\/intersight\//],
   ["VMware Cloud Foundation", "credentials/vcf.md", /\/vcf\//],
-  ["Any delivery", "deliveries/deliveries.md", /^core\/.*(delivery|payload|content|own-text|claims|version-first)/],
+  [
+    "Any delivery",
+    "deliveries/deliveries.md",
+    /^core\/.*(delivery|rollout|payload|content|own-text|claims|version-first)/,
+  ],
   ["Kubernetes", "deliveries/deliveries.md#kubernetes-secret", /\/kubernetes\//],
   ["Secrets Manager and SSM", "deliveries/deliveries.md#secrets-manager-and-ssm", /\/aws\//],
   ["ECS restarts", "deliveries/ecs.md", /ecs-restart/],
@@ -42,7 +50,7 @@ const SECTIONS: [string, string, RegExp][] = [
     /\/aws\/.*(master|managed|database|known-password|arn-consumers|own-copies|schedule-rules|secret-key)/,
   ],
   ["Azure Key Vault", "deliveries/azure-key-vault.md", /\/azure\//],
-  ["Entra ID client secrets", "credentials/azure-client-secret.md", /client-secret|end-date/],
+  ["Entra ID client secrets", "credentials/azure-client-secret.md", /client-secret/],
   ["Google Secret Manager", "deliveries/google-secret-manager.md", /\/google\//],
   ["Google service account keys", "credentials/service-account-key.md", /service-account-key|key-checks/],
   ["Vault", "deliveries/vault.md", /\/vault\//],
@@ -71,6 +79,9 @@ type Kind = keyof typeof KINDS;
 const CALLS: [RegExp, Kind, (number | string)[]][] = [
   [/^(Props\.error|inputError)$/, "error", [1, ": ", 2, "; ", 3]],
   [/^(Props\.warn|inputWarning)$/, "warning", [1, ": ", 2, "; ", 3]],
+  [/^upgradeError$/, "error", [1, ": ", 2, "; ", 3]],
+  [/^failIf$/, "stop", [1]],
+  [/\.replaceOnRotation$/, "stop", [1]],
   [/^Props\.message$/, "stop", [1, ": ", 2, "; ", 3]],
   [/^Props\.condition$/, "stop", [1, ": ", 3, "; ", 4]],
   [/^Error$/, "error", [0]],
@@ -88,6 +99,8 @@ const OTHER_TEXT = [
   // Why a credential rotates, and the names of places.
   /\.addTrigger$|^(causes|schedule|target|this\.target|placeOf|describe|description)$/,
   /^(HELP|help|about|displayName|role_definition_name|PROMETHEUS_ENGINES|OF_DROPPED_ACCOUNTS)$/,
+  // SQL, and the name of a workload.
+  /^(DEFINERS|older|isInUse)$|\.rollout$/,
 ];
 
 /** The files whose other text is data or a report. The commands' own pages explain their reports. */

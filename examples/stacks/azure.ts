@@ -19,7 +19,8 @@ export default class Azure extends TerraformStack {
     super(scope, id);
     // Prebuilt or generated provider constructs work too. Both sign in as the ARM_ variables say.
     new RawProvider(this, "azuread", { name: "azuread", source: "hashicorp/azuread", version: "~> 3.8", settings: {} });
-    const settings = { features: {} };
+    // Without this flag the provider purges a secret that it deletes, and a store could not be recovered.
+    const settings = { features: { key_vault: { purge_soft_deleted_secrets_on_destroy: false } } };
     new RawProvider(this, "azurerm", { name: "azurerm", source: "hashicorp/azurerm", version: "~> 4.74", settings });
     new PostgresqlProvider(this, "postgresql", { superuser: false });
 

@@ -28,6 +28,7 @@ export default class VcfPasswords extends TerraformStack {
 
     const schedule = new RotationSchedule(this, "Quarterly", { every: Duration.days(90) });
     const vcenter = new VcfRotation(this, "VCenter", {
+      verifyRotation: true,
       accounts: [
         { key: "management", resourceType: "VCENTER", resourceName: "vc01.example.com", username: "root" },
         { key: "workload", resourceType: "VCENTER", resourceName: "vc02.example.com", username: "root" },

@@ -138,7 +138,7 @@ scenario(
       ws.synth((stack) => layout(stack, parent, child));
       await ws.apply();
       latest();
-      expect(await planOnlyMoves(ws)).toHaveLength(8);
+      expect(await planOnlyMoves(ws)).toHaveLength(9);
     }
     await ws.converge();
   },

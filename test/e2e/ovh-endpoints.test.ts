@@ -31,7 +31,7 @@ scenario("the engine's own component comes first, then its other name, unless on
     DbEngine.ovhMongoDb(at("a")),
     DbEngine.ovhMongoDb(at("b")),
     DbEngine.ovhM3Db(at("c")),
-    DbEngine.ovhKafka(at("d")),
+    DbEngine.ovhKafka({ ...at("d"), endpointComponent: "kafka" }),
     DbEngine.ovhKafka({ ...at("e"), endpointComponent: "kafkasasl" }),
   ]);
   await ws.converge();

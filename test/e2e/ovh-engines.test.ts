@@ -18,7 +18,7 @@ const ENGINES: Record<string, (cluster: ReturnType<typeof at>) => IDbEngine> = {
   mongodb: (c) => DbEngine.ovhMongoDb({ ...c, roles: ["read@shop"] }),
   postgresql: (c) => DbEngine.ovhPostgreSql({ ...c, roles: ["replication"] }),
   mysql: DbEngine.ovhMySql,
-  kafka: DbEngine.ovhKafka,
+  kafka: (options) => DbEngine.ovhKafka({ ...options, endpointComponent: "kafka" }),
   kafkaConnect: DbEngine.ovhKafkaConnect,
   grafana: DbEngine.ovhGrafana,
   cassandra: DbEngine.ovhCassandra,

@@ -2,7 +2,7 @@
 import { RandomProvider } from "@cdktf/provider-random/lib/provider";
 import { reviewOf } from "./plan-review";
 import * as current from "../../lib";
-import { GRID_ONLY, postgres, scenario, Workspace } from "../lab";
+import { GRID_ONLY, postgres, remedies, scenario, Workspace } from "../lab";
 import { firstRelease, Library } from "../releases/releases";
 
 const { DbEngine, Delivery, Duration, PasswordStore, RotatingDbUser, RotatingSecret, RotationStrategy } = current;
@@ -48,7 +48,8 @@ for (const [name, load] of Object.entries({ "the working tree": (): Library => c
       const overlap = true;
       for (const props of [{ adopts: true }, { trigger: "2" }, { overlap }, { overlap, trigger: "3" }, {}]) {
         edit(props);
-        seen.push(await rows(ws));
+        const isSwitch = library === current && seen.length === 2;
+        seen.push(await rows(ws, ...(isSwitch ? remedies(await ws.failedPlan()) : [])));
         await ws.apply("saved.plan");
       }
       edit({ delivers: false });

@@ -20,7 +20,7 @@ import {
   RotationStrategy,
   SecretValue,
 } from "../../lib";
-import { GRID_ONLY, lab, scenario, Workspace } from "../lab";
+import { GRID_ONLY, lab, remedies, scenario, Workspace } from "../lab";
 import { LOOPBACK } from "../lab/servers";
 
 const { days } = Duration;
@@ -35,8 +35,8 @@ const ENDED = "an older generation, which is no longer kept";
  * Reviews a plan. Each row is `construct action (causes) consumers`, where a Secret goes by its name, and has its
  * status unless it follows. The exit code leaves out a due schedule, as `--allow-due` does.
  */
-async function review(ws: Workspace, expectedExitCode = 0): Promise<string[]> {
-  const { credentials, exitCode, schedules, notes } = await reviewOf(ws);
+async function review(ws: Workspace, expectedExitCode = 0, ...args: string[]): Promise<string[]> {
+  const { credentials, exitCode, schedules, notes } = await reviewOf(ws, ...args);
   const rows = credentials.map(({ address, action, reasons, consumers }) => {
     const names = consumers.map(({ status, address: at }) =>
       `${status} ${/([a-z-]+)(_[\dA-F]{8})?$/.exec(at)?.[1]}`.replace("follows ", ""),
@@ -99,7 +99,7 @@ scenario("each step of a generation is one row, from the switch to keepPrevious 
   await ws.apply();
 
   edit();
-  expect(await review(ws)).toEqual(rotated("strategy changed", "both staged"));
+  expect(await review(ws, 0, ...remedies(await ws.failedPlan()))).toEqual(rotated("strategy changed", "both staged"));
   await ws.apply("saved.plan");
   ws.advance(3);
   expect(await review(ws)).toEqual([`staged rotated (${ACTIVATED}) both staged`]);
@@ -197,7 +197,7 @@ scenario("a rotation that an earlier apply only started is still one, and so is 
   await ws.apply("saved.plan");
 
   edit({ trigger: "2" });
-  expect(await review(ws)).toEqual(["token rotated (strategy changed) token"]);
+  expect(await review(ws, 0, ...remedies(await ws.failedPlan()))).toEqual(["token rotated (strategy changed) token"]);
 });
 
 scenario(

@@ -24,32 +24,6 @@ scenario("a resource that does not take the version is refused, since it kept it
   expect(() => synth(lib, "2")).toThrow("so its secret never changes");
 });
 
-scenario("with an identity, a replacement that keeps the resource's id changes the version", async (ws) => {
-  const libraries = { released: lastRelease(), now: lib };
-  // The id of a random_password is always "none".
-  ws.synth((stack) => {
-    for (const [id, { Credential, Rotation, SecretValue }] of Object.entries(libraries)) {
-      const resource = new Password(stack, `${id}Token`, { length: 20 });
-      const { version } = new Credential(stack, `${id}App`, {
-        resource,
-        rotation: new Rotation(stack, `${id}Rotation`),
-        replace: true,
-        identity: resource.bcryptHash,
-        secrets: { token: SecretValue.fromToken(resource.result) },
-      });
-      new TerraformOutput(stack, id, { value: version });
-    }
-  });
-  await ws.apply();
-  const versions = () => Object.keys(libraries).map((name) => ws.output(name));
-  const before = versions();
-  // A run that ends after the resources, so that no later one sees their ids as unknown.
-  const tokens = Object.keys(libraries).map((id) => `random_password.${id}Token`);
-  await ws.apply(...tokens.flatMap((address) => [`-replace=${address}`, `-target=${address}`]));
-  await ws.converge();
-  expect(versions().map((version, i) => version !== before[i])).toEqual([false, true]);
-});
-
 scenario(
   "the first apply of an overlap does not wait, and each rotation does",
   async (ws) => {

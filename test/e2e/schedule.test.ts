@@ -79,7 +79,7 @@ scenario(
     await ws.apply();
     const first = key(ws);
     stack(ws, undefined, "2");
-    await ws.apply(`-target=${ws.addresses().find((address) => address.includes("Trigger"))}`);
+    await ws.apply(`-target=${ws.addresses().find((address) => address.includes("Change"))}`);
     await ws.converge(...remedies(await ws.failedPlan()));
     expect(key(ws)).not.toBe(first);
   },

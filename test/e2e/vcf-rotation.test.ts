@@ -54,7 +54,11 @@ scenario("the schedule, and a rotation outside Terraform, reach a Kubernetes Sec
   const vcf = new Vcf(ws, OLD).seed("a", "b");
   vcf.synth((stack) => {
     const schedule = new RotationSchedule(stack, "Quarterly", { every: Duration.days(90) });
-    const built = new VcfRotation(stack, "Rotation", { verifyRotation: false, accounts: [vcenter("a"), vcenter("b")], schedule });
+    const built = new VcfRotation(stack, "Rotation", {
+      verifyRotation: false,
+      accounts: [vcenter("a"), vcenter("b")],
+      schedule,
+    });
     built.deliverTo(Delivery.kubernetesSecret({ namespace: ws.id, name: "all" }));
     built.account("b_SSH_root").deliverTo(Delivery.kubernetesSecret({ namespace: ws.id, name: "b" }));
     expose(stack, built);
@@ -125,7 +129,7 @@ scenario("a failure halfway and -target are caught up or reported, and rotate no
   expectOneRound();
 
   const replace = rotation(vcf, accounts, "lost").account("b").node.findChild("Replace");
-  await ws.apply(`-target=${Resources.address(replace.node.findChild("Trigger") as TerraformResource)}`);
+  await ws.apply(`-target=${Resources.address(replace.node.findChild("Change") as TerraformResource)}`);
   await ws.converge(...remedies(await ws.failedPlan()));
   expectOneRound();
 });
@@ -134,7 +138,11 @@ scenario("under a consumer's create_before_destroy, a failure halfway is reporte
   const vcf = new Vcf(ws).seed("a", "b", "c");
   const consumed = (trigger: string) =>
     vcf.synth((stack) => {
-      const built = new VcfRotation(stack, "Rotation", { verifyRotation: false, accounts: keyed("a", "b", "c"), trigger });
+      const built = new VcfRotation(stack, "Rotation", {
+        verifyRotation: false,
+        accounts: keyed("a", "b", "c"),
+        trigger,
+      });
       Resources.amend(new Marker(stack, "Consumer", { triggers: { version: built.version } }), {
         createBeforeDestroy: true,
       });

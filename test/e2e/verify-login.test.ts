@@ -165,7 +165,7 @@ scenario("the attempt waits for the stack's grants, and takes nothing from the a
   // An edit of the role puts the attempt off until the apply, and still rewrites no delivery.
   const engine = DbEngine.postgreSql({ connectionLimit: 5 });
   const changes = await edit({ engine }).plan();
-  expect(changes.filter((change) => /kubernetes|terraform_data/.test(change))).toEqual([]);
+  expect(changes.filter((change) => /kubernetes|_Rotation_/.test(change))).toEqual([]);
   expect(changes).toContainEqual(expect.stringMatching(/^read data.postgresql_schemas.granted/));
 
   // A write that failed is still reported with its own remedy.

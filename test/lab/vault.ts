@@ -72,13 +72,15 @@ export class Vault extends Proxy {
     );
   }
 
-  /** The paths of the secrets in a folder. */
-  async below(folder: string): Promise<string[]> {
+  /** The paths of the secrets in a folder that are not deleted. */
+  async liveBelow(folder: string): Promise<string[]> {
     const { data } = await this.call("LIST", `${MOUNT}/metadata/${folder}`).catch((error) => {
       expect(error.message).toContain("answered 404");
       return { data: { keys: [] } };
     });
-    return data.keys.map((key: string) => `${folder}/${key}`);
+    const paths: string[] = data.keys.map((key: string) => `${folder}/${key}`);
+    const versions = await Promise.all(paths.map((one) => this.versions(one)));
+    return paths.filter((_, i) => versions[i].at(-1) === "live");
   }
 
   async tokenWith(...policies: string[]): Promise<string> {

@@ -14,6 +14,7 @@ import { PROVIDER_SETS, Tool } from "./environment";
 import { Platform, PLATFORMS } from "./grid";
 import { Kubernetes } from "./kubernetes";
 import { lab } from "./lab";
+import { ProviderRelay, RELAYED } from "./provider-relay";
 import { addMissingProviders } from "./providers";
 import { LOOPBACK } from "./servers";
 import { StandIn, Vendor } from "./stand-in";
@@ -374,14 +375,36 @@ export class Workspace {
   }
 
   private async spawn(program: string, args: string[]): Promise<Result> {
-    const child = (this.child = spawn(program, args, { cwd: this.dir, env: this.environment() }));
+    const relays = ["init", "providers"].includes(args[0]) ? [] : this.relays();
+    const attached = await Promise.all(relays.map(async ([source, relay]) => [source, await relay.listen()]));
+    const env = { ...this.environment(), TF_REATTACH_PROVIDERS: JSON.stringify(Object.fromEntries(attached)) };
+    const child = (this.child = spawn(program, args, { cwd: this.dir, env }));
     let [stdout, stderr] = ["", ""];
     child.stdout.setEncoding("utf8").on("data", (chunk) => (stdout += chunk));
     child.stderr.setEncoding("utf8").on("data", (chunk) => (stderr += chunk));
     const [code] = await once(child, "close");
+    relays.forEach(([, relay]) => relay.close());
     const output = stdout + stderr.replace(/(?<=\S)\n(?=\S)/g, " ");
     this.transcript += args[0] === "show" ? "" : output;
     return { ok: code === 0, code, stdout, output };
+  }
+
+  /** One for each large provider. A process holds one configuration, so a provider that may have several gets none. */
+  private relays(): [source: string, relay: ProviderRelay][] {
+    const { terraform, provider, module } = this.config();
+    const names = RELAYED.filter(
+      (name) => terraform.required_providers[name] && provider?.[name]?.length === 1 && !module,
+    );
+    const files = fs.readdirSync(this.dir).filter((name) => names.length > 0 && /\.(tf|tf\.json|tfstate)$/.test(name));
+    const words = new Set(
+      files.flatMap((name) => fs.readFileSync(this.file(name), "utf8").match(/\b[a-z]+_\w+/g) ?? []),
+    );
+    return names.map((name) => {
+      const { source, version } = terraform.required_providers[name];
+      const folder = path.join(lab().scratch, "mirror/registry.terraform.io", source, version);
+      const binary = path.join(folder, fs.readdirSync(folder)[0], `terraform-provider-${name}_v${version}`);
+      return [source, new ProviderRelay(binary, { cwd: this.dir, env: this.environment() }, words)];
+    });
   }
 
   private succeeded(result: Result): Result {

@@ -3,7 +3,7 @@ import { Program } from "./programs";
 import { Library, loadRelease, RELEASES } from "./releases";
 import { programsOf } from "./stored-format";
 import * as lib from "../../lib";
-import { Coverage, ORDINARY, scenario, Workspace } from "../lab";
+import { CONTROL, Coverage, ONCE_IN_GRID, ORDINARY, scenario, Workspace } from "../lab";
 import { Vault } from "../lab/vault";
 
 /** What exists only in state, and what the upgrade adds: a login's second membership, and MySQL's checks. */
@@ -66,8 +66,6 @@ class Upgrade {
   }
 }
 
-const IN_GRID: Coverage = { grid: ["terraform"], always: [] };
-
 /** Declares the scenarios of the programs that `wanted` picks, for each release that has a record of them. */
 export function upgradeScenarios(wanted: (name: string) => boolean): void {
   const vault = Vault.forThisFile();
@@ -84,7 +82,7 @@ export function upgradeScenarios(wanted: (name: string) => boolean): void {
             await body(ws, upgrade);
           },
           // The last release opened the state of those before it with no change, so their state is mostly the same.
-          isLast ? where : { ...IN_GRID, always: name === "postgresql" ? IN_GRID.grid : [] },
+          isLast ? where : name === "postgresql" ? CONTROL : ONCE_IN_GRID,
         );
 
       declare("issues, ends and restarts nothing, and the next rotation is good", coverage, async (ws, upgrade) => {

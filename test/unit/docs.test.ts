@@ -2,7 +2,7 @@
 import * as fs from "fs";
 import * as path from "path";
 import { TerraformStack, Testing } from "cdktf";
-import * as ts from "typescript";
+import { compileErrors } from "./compile";
 import { DbEngine, Delivery, Duration, RotatingDbUser, RotationSchedule } from "../../lib";
 
 const root = path.join(__dirname, "../..");
@@ -17,34 +17,14 @@ const pages = [
 const read = (page: string) => fs.readFileSync(path.join(root, page), "utf8");
 
 test("every TypeScript block compiles", () => {
-  const blocks = new Map<string, string>();
-  for (const page of pages) {
-    for (const match of read(page).matchAll(/^ *```(?:ts|typescript)\n(.*?)^ *```/gms)) {
-      const line = read(page).slice(0, match.index).split("\n").length;
-      blocks.set(path.join(root, `${page}.${line}.ts`), `${match[1]}\nexport {};`);
-    }
-  }
-  expect(blocks.size).toBeGreaterThan(0);
-  const ambient = 'declare const app: import("cdktf").App; declare const stack: import("cdktf").TerraformStack;';
-  blocks.set(path.join(root, "ambient.d.ts"), ambient);
-
-  const options: ts.CompilerOptions = {
-    strict: true,
-    noEmit: true,
-    skipLibCheck: true,
-    target: ts.ScriptTarget.ES2022,
-    module: ts.ModuleKind.Node16,
-    types: ["jest", "node"],
-    paths: { "cdktf-credential-lifecycle": [path.join(root, "lib/index.ts")] },
-  };
-  const host = ts.createCompilerHost(options);
-  const { readFile } = host;
-  host.readFile = (file) => blocks.get(file) ?? readFile(file);
-  const program = ts.createProgram([...blocks.keys()], options, host);
-  const diagnostics = [...blocks.keys()].flatMap((file) =>
-    ts.getPreEmitDiagnostics(program, program.getSourceFile(file)),
+  const blocks = pages.flatMap((page) =>
+    [...read(page).matchAll(/^ *```(?:ts|typescript)\n(.*?)^ *```/gms)].map((match): [string, string] => [
+      `${page}.${read(page).slice(0, match.index).split("\n").length}`,
+      match[1],
+    ]),
   );
-  expect(ts.formatDiagnostics(diagnostics, host)).toBe("");
+  expect(blocks).not.toEqual([]);
+  expect(compileErrors(blocks)).toBe("");
 });
 
 test.each(pages)("the links of %s lead somewhere", (page) => {

@@ -33,6 +33,20 @@ describe.each(RELEASES)("the release %s", (commit) => {
   });
 });
 
+// OpenTofu 1.12 fires for a marker that is created, unless the entry names a key that the planned marker lacks.
+test.each(Object.entries(PROGRAMS))("no new marker can replace a resource of %s", (_, program) => {
+  const format = storedFormat(synthesize(program, lib));
+  const entries: string[] = Object.entries(format).flatMap(([address, body]) =>
+    address.startsWith("terraform_data.") ? [] : (body.replace_triggered_by ?? []),
+  );
+  const isSafe = (entry: string) => {
+    const [type, name, attribute, key] = entry.split(".");
+    const value = format[`${type}.${name}`][attribute];
+    return key !== undefined && (JSON.stringify(value) === "{}" || /^\$\{jsondecode\(.*\btimestamp\(\)/.test(value));
+  };
+  expect(entries.filter((entry) => !isSafe(entry))).toEqual([]);
+});
+
 test("the comparison notices a renamed marker and a new trigger", () => {
   const json = synthesize(PROGRAMS["building-blocks"], lib);
   const before = storedFormat(json);

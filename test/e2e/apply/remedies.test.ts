@@ -17,7 +17,7 @@ import {
   RotationStrategy,
   SecretValue,
 } from "../../../lib";
-import { ALL_TOOLS, BOTH_TOOLS, GRID_ONLY, postgres, scenario } from "../../lab";
+import { ALL_TOOLS, BOTH_TOOLS, confirmed, GRID_ONLY, postgres, scenario } from "../../lab";
 
 const overlap = RotationStrategy.overlap({ grace: Duration.seconds(0) });
 
@@ -117,7 +117,7 @@ scenario(
     expect(await apply(ws, 32)).toContain("-replace=terraform_data.Other, which was tried");
 
     build("2", "none");
-    await ws.apply(`-target=${ws.addresses().find((address) => address.includes("Trigger"))}`);
+    await ws.apply(`-target=${ws.addresses().find((address) => address.includes("Change"))}`);
     expect(await apply(ws, 32)).toMatch(/the remedy destroys the resource.*pass -replace=terraform_data.Data/);
     expect(id()).toBe(original);
     await apply(ws, 0, "-replace", "terraform_data.Data");
@@ -182,7 +182,7 @@ scenario(
     const login = () => ws.kubernetes.secret(ws.id, "db");
     for (const [i, next] of [{}, { schedule: undefined, strategy: overlap }, undefined].entries()) {
       users(`${i}`, { strategy: overlap });
-      await ws.apply();
+      await (i === 1 ? confirmed(ws) : ws.apply());
       const old = await login();
 
       users(`${i + 1}`, next);

@@ -119,9 +119,9 @@ scenario(
     const planned = lifecycle.replace_triggered_by.map((entry) => {
       const [type, name, attribute, key] = entry.split(".");
       const { change } = changes.find(({ address }) => address === `${type}.${name}`)!;
-      return [change.actions, key !== undefined, change.after[attribute] ?? null];
+      return [change.actions, key !== undefined, Object.keys(change.after[attribute] ?? {})];
     });
-    expect(planned).toEqual(Array(2).fill([["create"], true, null]));
+    expect(planned).toEqual(Array(2).fill([["create"], true, []]));
     await ws.converge("saved.plan");
     expect(ws.output("value")).toBe(live);
     synth("2");

@@ -1,6 +1,6 @@
 /** What reaches a Secret, and what a rotation's own inputs may be. */
 import { Password } from "@cdktf/provider-random/lib/password";
-import { TerraformStack, TerraformVariable } from "cdktf";
+import { TerraformOutput, TerraformStack, TerraformVariable } from "cdktf";
 import { applies, mended, printed, secret, strategyOf } from "./support";
 import * as lib from "../../../lib";
 import { ALL_TOOLS, confirmed, scenario, Workspace } from "../../lab";
@@ -84,9 +84,34 @@ mended("an edit that forces a replacement does not end the live generations", {
   coverage: ALL_TOOLS,
 });
 
+mended("with an identity, a replacement that keeps the resource's id changes the version", {
+  async steps(ws, { Credential, Rotation, SecretValue }) {
+    ws.synth((stack) => {
+      // The id of a random_password is always "none".
+      const resource = new Password(stack, "Token", { length: 20 });
+      const { version } = new Credential(stack, "App", {
+        resource,
+        rotation: new Rotation(stack, "Rotation"),
+        replace: true,
+        identity: resource.bcryptHash,
+        secrets: { token: SecretValue.fromToken(resource.result) },
+      });
+      new TerraformOutput(stack, "version", { value: version });
+    });
+    await ws.apply();
+    const before = ws.output("version");
+    // A run that ends after the resource, so that no later one sees its id as unknown.
+    await ws.apply("-replace=random_password.Token", "-target=random_password.Token");
+    await ws.converge();
+    return { changed: ws.output("version") !== before };
+  },
+  released: { changed: false },
+  now: { changed: true },
+});
+
 mended("removing a store does not empty the Secret", {
   async steps(ws, library) {
-    for (const passwordStore of [library.PasswordStore.vault({ mount, path: ws.id }), undefined]) {
+    for (const passwordStore of [undefined, library.PasswordStore.vault({ mount, path: ws.id }), undefined]) {
       await applies(token(ws, library, (stack) => (vault.provider(stack), [{ passwordStore }])));
     }
     return { keys: Object.keys(await secret(ws)) };

@@ -121,7 +121,7 @@ healthy(
     deliver(new lib.RotatingCertificate(stack, "tls", { dnsNames: ["api.internal"], ...on("overlap") }));
 
     mySqlProvider(stack);
-    deliver(new RotatingDbUser(stack, "mysql", { engine: DbEngine.mySql(), username: ws.id, ...on("overlap") }));
+    deliver(new RotatingDbUser(stack, "mysql-user", { engine: DbEngine.mySql(), username: ws.id, ...on("overlap") }));
     new lib.OvhProvider(stack, "ovh", { version: "2.19.0" });
     const engine = DbEngine.ovhPostgreSql({ serviceName: "p", clusterId: "c" });
     deliver(new RotatingDbUser(stack, "ovh-user", { engine, username: "app", ...on() }));

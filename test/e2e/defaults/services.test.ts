@@ -40,18 +40,18 @@ mended("an IAM user with two keys keeps both, and a revocation waits for no free
   slow: true,
 });
 
+function stored(ws: Workspace, library: Library, id: string) {
+  const passwordStore = library.PasswordStore.secretsManager({ name: `${ws.id}-${id}` });
+  ws.synth((stack) => new library.RotatingSecret(stack, id, { passwordStore }));
+  return ws;
+}
+
 mended("a Secrets Manager store that is renamed can be restored", {
   async steps(ws, library) {
-    for (const [id, name] of [
-      ["Old", `${ws.id}-old`],
-      ["New", `${ws.id}-new`],
-    ]) {
-      ws.synth(
-        (stack) =>
-          new library.RotatingSecret(stack, id, { passwordStore: library.PasswordStore.secretsManager({ name }) }),
-      );
-      expect(await applies(ws)).toBe(true);
-    }
+    expect([await applies(stored(ws, library, "old")), await applies(stored(ws, library, "new"))]).toEqual([
+      true,
+      true,
+    ]);
     const restored = ws.aws.call("secretsmanager", "RestoreSecret", { SecretId: `${ws.id}-old` });
     return restored.then(
       async () => Object.keys(await ws.aws.secret(`${ws.id}-old`)),
@@ -59,7 +59,17 @@ mended("a Secrets Manager store that is renamed can be restored", {
     );
   },
   released: [] as string[],
-  now: ["password"],
+  now: ["password", "username"],
+  async afterwards(ws) {
+    await ws.aws.call("secretsmanager", "DeleteSecret", { SecretId: `${ws.id}-old` });
+    await stored(ws, lib, "old").failedApply();
+    const [, SecretId, ...imported] = /restore-secret --secret-id (\S+)\s+terraform import (\S+) (\S+)/.exec(
+      await ws.failedApply(),
+    )!;
+    await ws.aws.call("secretsmanager", "RestoreSecret", { SecretId });
+    expect((await ws.run("import", ...imported)).output).toContain("Import successful");
+    await apply(ws, 0);
+  },
   slow: true,
 });
 
@@ -158,7 +168,7 @@ mended("a certificate that a CA signs is valid for little longer than its period
   async steps(ws, library) {
     ws.synth((stack) => {
       const every = (days: number) =>
-        new library.RotationSchedule(stack, `${days}`, { every: library.Duration.days(days) });
+        new library.RotationSchedule(stack, `Every${days}`, { every: library.Duration.days(days) });
       const strategy = library.RotationStrategy.inPlace();
       const ca = new library.RotatingCertificate(stack, "Ca", {
         schedule: every(365),

@@ -62,7 +62,7 @@ export const parameter: Consumer = {
   gone: (copy) => expect(parameter.read(copy)).rejects.toThrow("ParameterNotFound"),
 };
 
-export interface Issuer extends Pick<Subject, "name" | "given" | "replaced" | "seed" | "writes" | "gone"> {
+export interface Issuer extends Pick<Subject, "name" | "given" | "replaced" | "seed" | "purge" | "writes" | "gone"> {
   create(...args: Parameters<Subject["build"]>): ICredential;
   /** Requires that a consumer's copy is the live credential, and that no other is left; returns its secret. */
   check(fields: Record<string, string>, copy: Copy): Promise<string> | string;
@@ -74,6 +74,7 @@ export function delivered(issuer: Issuer, ...consumers: Consumer[]): Subject {
     name: issuer.name,
     given: issuer.given,
     replaced: issuer.replaced,
+    purge: issuer.purge,
     seed: (copy) => Promise.all([issuer, ...consumers].map((part) => part.seed?.(copy))),
     build(scope, copy) {
       const credential = issuer.create(scope, copy);

@@ -2,7 +2,7 @@
 import { createPublicKey } from "crypto";
 import { Construct } from "constructs";
 import { Issuer } from "./consumers";
-import { rotationProps } from "./issuers";
+import { purgeStore, rotationProps } from "./issuers";
 import { Copy } from "./matrix";
 import {
   Duration,
@@ -76,6 +76,7 @@ export const storedSigningKey: Issuer = {
       ...props(scope, copy, "in place"),
       passwordStore: PasswordStore.secretsManager({ name: `store-${copy.name}` }),
     }),
+  purge: purgeStore,
   writes: { store: ({ ws, name }) => ws.aws.fail(new RegExp(`PutSecretValue.*secret:store-${name}-`)) },
   async check(keys, { ws, name }) {
     const { password } = await ws.aws.secret(`store-${name}`);
@@ -83,7 +84,7 @@ export const storedSigningKey: Issuer = {
     expect(accepts(keys, jwt(keys))).toBe(true);
     return keys.private_key;
   },
-  gone: ({ ws, name }) => expect(ws.aws.secret(`store-${name}`)).rejects.toThrow("ResourceNotFoundException"),
+  gone: ({ ws, name }) => expect(ws.aws.secret(`store-${name}`)).rejects.toThrow("InvalidRequestException"),
 };
 
 export function certificate(strategy: Strategy): Issuer {

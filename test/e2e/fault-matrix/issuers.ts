@@ -25,6 +25,9 @@ const deny =
   async (copy) =>
     postgres.denyAdmin(await role(copy));
 
+export const purgeStore = ({ ws, name }: Copy) =>
+  ws.aws.call("secretsmanager", "DeleteSecret", { SecretId: `store-${name}`, ForceDeleteWithoutRecovery: true });
+
 export function postgreSqlUser({ overlap = false, store = false }): Issuer {
   const logins = async ({ name }: Copy) => postgres.roles(overlap ? `${name}_` : name);
   return {
@@ -36,6 +39,7 @@ export function postgreSqlUser({ overlap = false, store = false }): Issuer {
         username: copy.name,
         passwordStore: store ? PasswordStore.secretsManager({ name: `store-${copy.name}` }) : undefined,
       }),
+    purge: store ? purgeStore : undefined,
     writes: {
       [overlap ? "create" : "update"]: deny(({ name }) => name),
       ...(overlap && { drop: deny(async (copy) => (await logins(copy))[0]) }),

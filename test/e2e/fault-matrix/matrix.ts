@@ -32,6 +32,8 @@ export interface Subject {
   /** Creates what the construct needs but does not manage. */
   seed?(copy: Copy): Promise<unknown> | void;
   build(scope: Construct, copy: Copy): void;
+  /** Frees the names that the removed construct still blocks, as a store does while it can be recovered. */
+  purge?(copy: Copy): Promise<unknown>;
   /** Holds one write of a rotation until `released`, and resolves when that write has arrived. */
   hold(copy: Copy, released: Promise<unknown>): Promise<unknown>;
   /** Requires that every consumer holds the live credential, and returns it. */
@@ -69,10 +71,13 @@ interface Lane extends Copy {
 }
 
 /** The time that -target takes grows much faster than the stack. */
-const MAX_COPIES = 14;
+const MAX_COPIES = 5;
 
 /** The paths of the schedule, the rotation, a Kubernetes delivery and the kept settings. */
 const SHARED = /^Schedule\/|^It\/(Rotation|Secret_[^/]*)\/|\/Kept\//;
+
+/** Markers that no rotation changes, and the later pauses of a rollout, which are like the first. */
+const IDLE = /\/(Kept\/\w+|Switch|InPlace|Since|Content|Updates|FirstIdentity|Pause[2-6])$/;
 
 class Matrix {
   /** For each subject and case: `repaired` by the plan itself, by a `remedy` that the command ran, or by a `person`. */
@@ -169,10 +174,11 @@ class Matrix {
       const rotated = credential !== lane.credential;
       expect([lane.subject.name, label, rotated]).toEqual([lane.subject.name, label, rotates(lane.subject)]);
       lane.credential = credential;
-      if (kind === "interrupt") {
-        // What an interrupt cuts off is a race, and so is whether a remedy is needed.
-        expect([lane.subject.name, outcome(lane)]).not.toEqual([lane.subject.name, !lane.subject.replaced && "person"]);
-      } else {
+      if (!lane.subject.replaced) {
+        expect([lane.subject.name, label, outcome(lane)]).not.toContain("person");
+      }
+      // What an interrupt cuts off is a race, and so is whether it needs a remedy.
+      if (kind !== "interrupt") {
         this.record(lane, label, outcome(lane));
       }
     }
@@ -226,7 +232,9 @@ async function targetEachResource(ws: Workspace, matrix: Matrix) {
     subject.build(scope, { ws, name: `${ws.id}c0x`, generation: 0, deliveries: true });
     const hasAll = subject.name in (matrix.group.targetCoverage ?? {});
     const isShared = ([path, address]: string[]) => SHARED.test(path) && /^(terraform_data|time_\w+)\./.test(address);
-    return [...resourcesOf(scope)].filter((entry) => hasAll || !isShared(entry)).map(([path]) => path);
+    return [...resourcesOf(scope)]
+      .filter((entry) => !IDLE.test(entry[0]) && (hasAll || !isShared(entry)))
+      .map(([path]) => path);
   };
   await matrix.start((subject) => Math.min(cases(subject).length, matrix.group.serialTargets ? 1 : MAX_COPIES));
   for (const round of matrix.rounds(cases)) {
@@ -266,6 +274,9 @@ async function interruptDeleteAndRemove(ws: Workspace, matrix: Matrix) {
       matrix.synth();
       const kind = `remove and add ${part === "present" ? "the construct" : "the deliveries"}`;
       await (value ? matrix.recover(round, kind, ({ given }) => part === "present" && !given) : ws.apply());
+      if (part === "present" && !value) {
+        await Promise.all(round.map(([lane]) => lane.subject.purge?.(lane)));
+      }
     }
   }
 
@@ -277,7 +288,7 @@ async function interruptDeleteAndRemove(ws: Workspace, matrix: Matrix) {
   }
 }
 
-/** Declares the scenarios of a group. Their outcomes are a committed snapshot. */
+/** Declares the scenarios of a group. Their outcomes on Terraform are a committed snapshot. */
 export function faultMatrix(name: string, group: Group): void {
   const declare = (title: string, run: typeof failEachWrite, subjects: Subject[], coverage = group.coverage) =>
     scenario(
@@ -285,7 +296,9 @@ export function faultMatrix(name: string, group: Group): void {
       async (ws) => {
         const matrix = new Matrix(ws, { ...group, subjects });
         await run(ws, matrix);
-        expect(matrix.outcomes).toMatchSnapshot();
+        if (ws.platform === "terraform") {
+          expect(matrix.outcomes).toMatchSnapshot();
+        }
       },
       coverage,
     );

@@ -50,9 +50,7 @@ function stored(user: Issuer, strategy?: RotationStrategy): Issuer {
     },
     async gone(copy, last) {
       await user.gone(copy, last);
-      for (const generation of await vault.below(path(copy))) {
-        await expect(vault.secret(`${path(copy)}/${generation}`)).rejects.toThrow("answered 404");
-      }
+      expect(await vault.liveBelow(path(copy))).toEqual([]);
       await expect(vault.secret(path(copy))).rejects.toThrow("answered 404");
     },
   };

@@ -1,6 +1,6 @@
 /** `RotatingSecret` on the real random provider. */
 import { TerraformOutput, TerraformStack, TerraformVariable } from "cdktf";
-import { converged, days, deliver, keep, Keys, overlap } from "./support";
+import { converged, days, deliver, keep, Keys, overlap, held } from "./support";
 import {
   ByteEncoding,
   Hcl,
@@ -12,7 +12,7 @@ import {
   SecretValue,
 } from "../../../lib";
 import { base64Of } from "../../../lib/providers/random/private/shape";
-import { ALL_TOOLS, GRID_ONLY, postgres, scenario, Workspace } from "../../lab";
+import { confirmed, ALL_TOOLS, GRID_ONLY, postgres, scenario, Workspace } from "../../lab";
 
 const LIVE = "live ${text} %{x} é";
 
@@ -74,7 +74,8 @@ scenario(
     await requireHashes(b);
     await requireHashes(b, "previous_");
 
-    const c = await converged(secrets(ws, cases({})));
+    await confirmed(secrets(ws, cases({})));
+    const c = await held(ws);
     ws.advance(31);
     const d = await converged(ws);
     expect(new Set([b, c, d].flatMap((all) => values(all))).size).toBe(12);

@@ -54,7 +54,7 @@ scenario("Google keys, deliveries, stores and sources converge under each strate
         expect([name, others, iam.logsIn(file), await postgres.logsIn(login)]).toEqual([name, {}, true, true]);
         expect(JSON.parse(secrets.latest(`key-${name}`))).toEqual(JSON.parse(file));
         expect(JSON.parse(secrets.latest(`store-${name}`)).password).toBe(login.password);
-        const version = `${secrets.enabled(`key-${name}`)}`;
+        const version = `${secrets.enabled(`key-${name}`).at(-1)}`;
         expect(ws.output(name)).toEqual({ key: JSON.parse(file).private_key_id, version });
         return { file, login };
       }),

@@ -12,7 +12,7 @@ import {
   RotationSchedule,
   RotationStrategy,
 } from "../../../lib";
-import { CURRENT_PROVIDERS, GRID_ONLY, remedies, scenario, Workspace } from "../../lab";
+import { confirmed, CURRENT_PROVIDERS, GRID_ONLY, remedies, scenario, Workspace } from "../../lab";
 
 const keysOf = (...fields: string[]) =>
   Object.fromEntries(fields.flatMap((field) => [field, `previous_${field}`, `next_${field}`]).map((key) => [key, key]));
@@ -54,7 +54,7 @@ scenario(
     await ws.aws.query("iam", "CreateUser", { UserName: ws.id });
     await both(ws, {}, { keeps: false }).apply();
     const a = await held(ws);
-    await both(ws, { strategy: keep(30) }).converge();
+    await confirmed(both(ws, { strategy: keep(30) }));
     const b = await held(ws);
     await requireLive(ws, a, b);
     expect((await held(ws, "previous_")).password).toBe(a.password);

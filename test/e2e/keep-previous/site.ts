@@ -18,6 +18,9 @@ export const { days } = Duration;
 export const keep = (duration: number, options?: Partial<KeepPreviousOptions>) =>
   RotationStrategy.keepPrevious({ duration: days(duration), ...options });
 
+/** The wait for a rollout has its own scenarios. */
+const NO_WAIT = { waitForRollout: false };
+
 /** The Secret `plain` holds the current login. With `keepPrevious`, `all` holds the previous and the next one. */
 export class Site {
   props: Partial<RotatingDbUserProps> & { every: number; revokeAll?: string } = { every: 30 };
@@ -44,7 +47,7 @@ export class Site {
       const user = new RotatingDbUser(stack, "App", { engine, username: ws.id, schedule, ...this.props });
       const to = (name: string, keys?: Record<string, string>) =>
         user.deliverTo(
-          Delivery.kubernetesSecret({ namespace: ws.id, name, keys, restart: [Workload.deployment(name)] }),
+          Delivery.kubernetesSecret({ namespace: ws.id, name, keys, restart: [Workload.deployment(name, NO_WAIT)] }),
         );
       to("plain");
       if ((user.node.findChild("Rotation") as Rotation).generations) {

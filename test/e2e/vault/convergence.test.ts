@@ -88,8 +88,8 @@ scenario(
       username: second[1].username,
       password: second[1].password,
     });
-    expect(await vault.below(`${ws.id}/store/storedoverlap`)).toHaveLength(1);
-    expect(await vault.below(`${ws.id}/store/storedkeep`)).toHaveLength(2);
+    expect(await vault.liveBelow(`${ws.id}/store/storedoverlap`)).toHaveLength(1);
+    expect(await vault.liveBelow(`${ws.id}/store/storedkeep`)).toHaveLength(2);
     await expect(vault.secret(`${ws.id}/plainkeep`, readerToken)).rejects.toThrow("answered 403");
     await expect(vault.secret(`${ws.id}/store/storedplace`, readerToken)).rejects.toThrow("answered 403");
   },

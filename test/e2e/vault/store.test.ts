@@ -21,13 +21,6 @@ function stored(ws: Workspace, props: RotationProps, withKey = true): Workspace 
   return ws;
 }
 
-/** The secrets in a folder that are not deleted. A deleted one can be recovered. */
-async function liveBelow(folder: string): Promise<string[]> {
-  const paths = await vault.below(folder);
-  const versions = await Promise.all(paths.map((path) => vault.versions(path)));
-  return paths.filter((_, i) => versions[i].at(-1) === "live");
-}
-
 /** Applies, requires an empty plan, and returns the delivered login, which must work. */
 async function login(ws: Workspace, ...args: string[]) {
   await ws.converge(...args);
@@ -50,13 +43,13 @@ scenario(
     expect([await postgres.logsIn(first), await vault.versions(folder)]).toEqual([false, ["live", "deleted"]]);
 
     const third = await login(stored(ws, { strategy: keep(), trigger: "again" }));
-    expect(await liveBelow(folder)).toHaveLength(2);
+    expect(await vault.liveBelow(folder)).toHaveLength(2);
     // The secret that the message cannot bring back by a rotation.
-    await vault.put((await liveBelow(folder))[0], { password: "by hand" });
+    await vault.put((await vault.liveBelow(folder))[0], { password: "by hand" });
     expect(await ws.failedPlan()).toMatch(/set\s+or\s+change\s+revoke/);
     await login(stored(ws, { strategy: keep(), trigger: "again", revoke: "leak" }));
     expect(await Promise.all([second, third].map(postgres.logsIn))).toEqual([false, false]);
-    expect(await liveBelow(folder)).toHaveLength(1);
+    expect(await vault.liveBelow(folder)).toHaveLength(1);
   },
   GRID_ONLY,
 );
@@ -67,11 +60,11 @@ scenario(
     const path = `${ws.id}/store/user`;
     await login(stored(ws, {}, false));
     await login(ws, ...remedies(await stored(ws, { strategy: overlap }, false).failedPlan()));
-    await vault.call("DELETE", `${mount}/data/${(await liveBelow(path))[0]}`);
+    await vault.call("DELETE", `${mount}/data/${(await vault.liveBelow(path))[0]}`);
     await login(ws, ...remedies(await ws.failedPlan()));
 
     const before = await login(stored(ws, {}, false));
-    expect(await liveBelow(path)).toEqual([]);
+    expect(await vault.liveBelow(path)).toEqual([]);
     await vault.call("DELETE", `${mount}/data/${path}`);
     expect(await ws.failedPlan()).toMatch(/vault\s+kv\s+undelete/);
     await vault.call("POST", `${mount}/undelete/${path}`, { versions: [(await vault.versions(path)).length] });

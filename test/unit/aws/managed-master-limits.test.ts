@@ -91,11 +91,13 @@ test("Serverless v1 is refused only where it is sure to be managed", () => {
 });
 
 test.each([false, TOKEN])("DocumentDB with the switch %p must apply a known password at once", (flag) => {
-  for (const apply_immediately of [undefined, false, TOKEN]) {
-    expect(build(DOCUMENTS, flag, { apply_immediately }).warnings).toEqual([
-      expect.stringContaining("Master: knownPassword: unless apply_immediately is true"),
-    ]);
+  const message = "Master: knownPassword: unless apply_immediately is true";
+  for (const apply_immediately of [undefined, false]) {
+    expect(() => build(DOCUMENTS, flag, { apply_immediately })).toThrow(message);
   }
+  expect(
+    JSON.stringify(build(DOCUMENTS, flag, { apply_immediately: TOKEN }).only(DOCUMENTS).lifecycle.precondition),
+  ).toContain(message);
   expect(build(DOCUMENTS, flag, { apply_immediately: true }).warnings).toEqual([]);
   expect(build(CLUSTER, flag, {}).warnings).toEqual([]);
 });
@@ -159,11 +161,12 @@ test.each<Schedule>([
   ]);
 });
 
-test("a token as an id gets a warning", () => {
-  const { warnings } = build(CLUSTER, true, {}, {}, (stack, master) =>
-    master.publishArn({ name: "arn", id: new TerraformVariable(stack, "id", {}).stringValue }),
-  );
-  expect(warnings).toEqual([expect.stringContaining("Master: id: is a token")]);
+test("a token as an id is refused", () => {
+  expect(() =>
+    build(CLUSTER, true, {}, {}, (stack, master) =>
+      master.publishArn({ name: "arn", id: new TerraformVariable(stack, "id", {}).stringValue }),
+    ),
+  ).toThrow("Master: id: is a token");
 });
 
 test("tokens reach an ExternalSecret and an ECS reference as they are", () => {

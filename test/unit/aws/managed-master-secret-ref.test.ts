@@ -38,8 +38,11 @@ test("the addresses and the triggers stay as they are", () => {
      "aws_ssm_parameter.Master_Parameter_--shop--arn_CE6B799D",
      "kubernetes_manifest.Master_ExternalSecret_default_db_36AA07CE",
      "terraform_data.Master_1645C907",
+     "terraform_data.Master_KnownPassword_Kept_388D3B3D",
      "terraform_data.Master_KnownPassword_Sent_2988294B",
      "terraform_data.Master_KnownPassword_Started_948F68D8",
+     "terraform_data.Master_Parameter_--shop--arn_Kept_870EB112",
+     "terraform_data.Master_Scheduled_CCEF4F52",
      "terraform_data.Master_Switched_DE793E4A",
    ]
   `);
@@ -48,6 +51,7 @@ test("the addresses and the triggers stay as they are", () => {
      {
        "switched": "\${terraform_data.Master_Switched_DE793E4A.id}",
      },
+     {},
      {
        "resource": "\${aws_db_instance.db.hosted_zone_id}",
        "values": {
@@ -57,6 +61,8 @@ test("the addresses and the triggers stay as they are", () => {
      {
        "password": "\${sha256(jsonencode(sensitive("known")))}",
      },
+     {},
+     undefined,
      {
        "resource": "\${aws_db_instance.db.hosted_zone_id}",
        "values": {

@@ -8,10 +8,16 @@ test("its fields are the variables that the AWS SDKs read", () => {
   expect(Object.keys(key().built.fields)).toEqual(["AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY"]);
 });
 
-test("the new key comes first only with overlap", () => {
+test("the new key comes first, unless inPlace is asked for or a revoke is written out", () => {
   const strategy = RotationStrategy.overlap({ grace: Duration.seconds(30) });
-  expect(key().only("aws_iam_access_key").lifecycle).toEqual({ replace_triggered_by: [expect.any(String)] });
-  expect(key({ strategy }).only("aws_iam_access_key").lifecycle.create_before_destroy).toBe(true);
+  const cases = [{}, { strategy }, { strategy: RotationStrategy.inPlace() }, { revoke: "leak" }];
+  const orders = cases.map((props) => key(props).only("aws_iam_access_key").lifecycle.create_before_destroy);
+  expect(orders).toEqual([true, true, undefined, undefined]);
+});
+
+test("a new key is given time to work", () => {
+  expect(key().only("time_sleep").create_duration).toBe("15s");
+  expect(key({ propagationDelay: Duration.seconds(0) }).all("time_sleep")).toEqual([]);
 });
 
 test("an ARN for a name, and an import, are refused", () => {

@@ -47,11 +47,17 @@ test.each<[Partial<RotatingClientSecretProps>, string]>([
   expect(() => secret(props)).toThrow(`stack/Api: ${message}`);
 });
 
-test("a secret that no period renews is a warning", () => {
-  expect(warnings((stack) => create(stack))).toEqual([]);
-  expect(warnings((stack) => create(stack, { schedule: undefined }))).toEqual([
-    expect.stringContaining("schedule: has no period, so nothing renews the client secret before it expires after 730"),
-  ]);
+test("a secret that no period renews must be accepted", () => {
+  expect(warnings((stack) => create(stack, { schedule: undefined, acceptExpiry: true }))).toEqual([]);
+  expect(() => synth((stack) => create(stack, { schedule: undefined }))).toThrow(
+    "schedule: has no period, so nothing renews the client secret before it expires after 730",
+  );
+});
+
+test("with no strategy, the new secret comes first and is given time to work", () => {
+  const { only } = synth((stack) => create(stack));
+  expect(only("azuread_application_password").lifecycle.create_before_destroy).toBe(true);
+  expect(only("time_sleep").create_duration).toBe("30s");
 });
 
 test("a stack without the provider is refused", () => {

@@ -23,8 +23,14 @@ const CONSTRUCTS: Record<string, (stack: TerraformStack, schedule: lib.RotationS
   "an access key": (stack, schedule) => new lib.RotatingAccessKey(stack, "It", { username: "a", schedule }),
   "a stored secret": (stack, schedule) => new lib.RotatingSecret(stack, "It", { schedule, passwordStore: store() }),
   "a certificate": (stack, schedule) =>
-    new lib.RotatingCertificate(stack, "It", { schedule, dnsNames: ["a.internal"] }),
-  "a listed VCF account": (stack, schedule) => new lib.VcfRotation(stack, "It", { verifyRotation: false, schedule, accounts: [account("a")] }),
+    new lib.RotatingCertificate(stack, "It", {
+      schedule,
+      strategy: overlap,
+      acceptExpiry: true,
+      dnsNames: ["a.internal"],
+    }),
+  "a listed VCF account": (stack, schedule) =>
+    new lib.VcfRotation(stack, "It", { verifyRotation: false, schedule, accounts: [account("a")] }),
   "discovered VCF accounts": (stack, schedule) =>
     new lib.VcfDiscoveredRotation(stack, "It", { schedule, resourceType: "ESXI", maxAccounts: 2 }),
 };

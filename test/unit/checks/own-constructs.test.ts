@@ -44,6 +44,7 @@ const cos = { instanceId: "i", name: "cos", sourceServiceCrn: "crn:v1:bluemix:pu
 function database(stack: TerraformStack, type: string, managed: unknown): TerraformResource {
   const resource = new TerraformResource(stack, "Db", { terraformResourceType: type });
   resource.addOverride("manage_master_user_password", managed);
+  resource.addOverride("apply_immediately", true);
   return resource;
 }
 
@@ -88,12 +89,13 @@ const BUILDERS: Record<string, (stack: TerraformStack, secret: SecretValue, sche
   ),
   "an access key": (stack, _, schedule) => new RotatingAccessKey(stack, "C", { username: "a", schedule }),
   ...Object.fromEntries(
-    Object.entries({ "in place": undefined, overlap, "keep previous": keepPrevious }).flatMap(([name, strategy]) =>
-      Object.entries(GENERATED).map(([kind, build]) => [
-        `${kind}, ${name}`,
-        (stack: TerraformStack, secret: SecretValue, schedule: RotationSchedule) =>
-          build(stack, { schedule, strategy }, secret),
-      ]),
+    Object.entries({ "in place": RotationStrategy.inPlace(), overlap, "keep previous": keepPrevious }).flatMap(
+      ([name, strategy]) =>
+        Object.entries(GENERATED).map(([kind, build]) => [
+          `${kind}, ${name}`,
+          (stack: TerraformStack, secret: SecretValue, schedule: RotationSchedule) =>
+            build(stack, { schedule, strategy }, secret),
+        ]),
     ),
   ),
   replaceOnRotation: (stack, _, schedule) => schedule.replaceOnRotation(new Password(stack, "C", { length: 8 })),
@@ -115,7 +117,8 @@ const BUILDERS: Record<string, (stack: TerraformStack, secret: SecretValue, sche
   IBM: (stack) => new StableServiceCredential(stack, "C", { ...cos, parameters: { HMAC: false } }),
   "IBM, refusing": (stack) =>
     new StableServiceCredential(stack, "C", { ...cos, parameters: { HMAC: false }, onChange: OnChange.REFUSE }),
-  "VCF, listed": (stack, _, schedule) => new VcfRotation(stack, "C", { verifyRotation: false, accounts: [account], schedule }),
+  "VCF, listed": (stack, _, schedule) =>
+    new VcfRotation(stack, "C", { verifyRotation: false, accounts: [account], schedule }),
   "VCF, discovered": (stack, _, schedule) => new VcfDiscoveredRotation(stack, "C", { resourceType: "ESXI", schedule }),
   "VCF, given": (stack, password) => new VcfPassword(stack, "C", { ...account, password }),
   ...Object.fromEntries(

@@ -39,6 +39,12 @@ describe("a key", () => {
     expect(reviewed(status("Inactive", "Active"))).toMatchObject({ code: 0, actions: [] });
   });
 
+  test("that is replaced only because its marker is new fails, as on OpenTofu 1.12", () => {
+    const marker = { actions: ["create"], after: { triggers_replace: { rotation: "1" } } };
+    const plan = replaced("delete", "create").add("terraform_data.trigger", marker);
+    expect(reviewed(plan)).toMatchObject({ code: 4, actions: ["replaced"] });
+  });
+
   test("that is destroyed before its successor exists passes, and says that logins fail", () => {
     expect(reviewed(replaced("delete", "create"))).toMatchObject({ code: 0, credentials: [{ loginsFail: true }] });
     expect(reviewed(replaced("create", "delete"))).toMatchObject({ code: 0, credentials: [{ loginsFail: false }] });

@@ -60,7 +60,7 @@ test("reaches a field that a member does not list", () => {
   expect(() => all.field("unlisted")).toThrow("there is no field");
 });
 
-test("each overlap waits for the Secret and the restart, also through nested groups", () => {
+test("each overlap waits for the Secret and the rollout, also through nested groups", () => {
   const { all, built } = synth((scope) => {
     const [a, b] = ["a", "b"].map((id) => user(scope, id, { strategy }));
     const inner = group(scope, [{ credential: a }, { credential: b, prefix: "b_" }], "Inner");
@@ -68,8 +68,15 @@ test("each overlap waits for the Secret and the restart, also through nested gro
       Delivery.kubernetesSecret({ name: "app", restart: [Workload.deployment("api")] }),
     );
   });
-  const waits = [Resources.address(built), expect.stringMatching(/^kubernetes_annotations\.Group_/)];
-  expect(all("time_sleep").map((wait) => wait.depends_on)).toEqual([waits, waits]);
+  const waits = [
+    Resources.address(built),
+    expect.stringMatching(/^terraform_data\.Group_\w+_RolloutDeployment_api_Done_/),
+  ];
+  expect(
+    all("time_sleep")
+      .filter(({ count }) => !count)
+      .map((wait) => wait.depends_on),
+  ).toEqual([waits, waits]);
 });
 
 test("one member with a password store makes the whole Secret write-only", () => {
@@ -91,7 +98,7 @@ test("a member's Secret can move to the group", () => {
     Moved.from(secret.node.scope!, "App/Secret_shop_db");
     return secret;
   });
-  expect(json.moved).toEqual([{ from, to: Resources.address(built) }]);
+  expect(json.moved).toContainEqual({ from, to: Resources.address(built) });
 });
 
 test("a member and its group cannot write the same Secret", () => {

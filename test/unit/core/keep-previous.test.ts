@@ -134,7 +134,8 @@ test.each<[(stack: TerraformStack) => unknown, string]>([
   ],
   [(stack) => user(stack, { engine: DbEngine.ovhMySql({ clusterId: "c" }) }), "only MongoDB offers overlap"],
   [
-    (stack) => user(stack, { engine: DbEngine.ovhMongoDb({ clusterId: "c" }), adopt: { importId: "p/c/u" } }),
+    (stack) =>
+      user(stack, { engine: DbEngine.ovhMongoDb({ clusterId: "c" }), adopt: { importId: "p/c/u", rotate: true } }),
     "App: adopt.importId: keepPrevious cannot import",
   ],
   [(stack) => new RotatingCredential(stack, "Own", { factory: (() => 1) as never }), "Own: factory: is not a factory"],

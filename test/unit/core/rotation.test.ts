@@ -5,7 +5,6 @@ import {
   CredentialAssertions,
   CredentialProps,
   Duration,
-  IdentityScope,
   RawResource,
   RotatingSecret,
   Rotation,
@@ -44,34 +43,14 @@ describe.each([undefined, overlap])("a resource that does not take the version (
     ),
   ];
 
-  test("is a warning and a finding", () => {
-    expect(judge(() => undefined)).toEqual([
-      [expect.stringContaining("stack/R: rotation: no argument of random_password.key takes")],
-      ["rotation-not-wired"],
-    ]);
+  test("is refused", () => {
+    expect(() => judge(() => undefined)).toThrow("stack/R: rotation: no argument of random_password.key takes");
   });
 
-  test("is neither if it is replaced, or takes the version through a local", () => {
+  test("passes if it is replaced, or takes the version through a local", () => {
     expect(judge(() => undefined, { replace: true })).toEqual([[], []]);
     expect(judge(({ version }, stack) => ({ v: new TerraformLocal(stack, "l", version).asString }))).toEqual([[], []]);
   });
-});
-
-test("overlap() with no options rotates in place, and warns", () => {
-  const build = (stack: TerraformStack) =>
-    credential(stack, direct, {}, (RotationStrategy.overlap as () => RotationStrategy)());
-  expect(synth(build).all("time_sleep")).toEqual([]);
-  expect(warnings(build)).toEqual([expect.stringContaining("stack/R: strategy: overlap() has no options")]);
-});
-
-test.each([
-  [{ replace: true }, undefined, 1],
-  [{}, overlap, 1],
-  [{}, undefined, 0],
-  [{ replace: true, identityScope: IdentityScope.CREDENTIAL }, undefined, 0],
-])("an identity that would be ignored is a warning: %j, %#", (props, strategy, count) => {
-  const found = warnings((stack) => credential(stack, direct, { identity: "serial", ...props }, strategy));
-  expect(found).toEqual(Array(count).fill(expect.stringContaining("identity: is ignored")));
 });
 
 test.each(["secrets", "attributes", "triggers", "replace", "adopted"])("a token as %s is refused", (prop) => {

@@ -81,7 +81,7 @@ describe("the epoch is created first", () => {
 });
 
 describe("replaceOnRotation", () => {
-  test("adds a bare address to the lifecycle, whenever and however the user sets theirs", () => {
+  test("adds its markers to the lifecycle, whenever and however the user sets theirs", () => {
     const { built, bodyOf } = synth((stack) => {
       const key = new Password(stack, "key", { length: 8 });
       const schedule = new RotationSchedule(stack, "S");
@@ -93,7 +93,11 @@ describe("replaceOnRotation", () => {
     });
     expect(bodyOf(built).lifecycle).toEqual({
       prevent_destroy: true,
-      replace_triggered_by: ["a.b", "c.d", expect.stringMatching(/^terraform_data\.[\w-]+$/)],
+      replace_triggered_by: [
+        "a.b",
+        "c.d",
+        ...[/\.input\.saved$/, /\.triggers_replace\.\w+$/].map((entry) => expect.stringMatching(entry)),
+      ],
     });
   });
 

@@ -26,19 +26,23 @@ test.each<[string, IDbEngine, string[] | undefined]>([
   expect(bodyOf(built.resource).lifecycle?.ignore_changes).toEqual(ignored);
 });
 
-test("a MongoDB user without roles, whose name is a token, gets a warning", () => {
+test("a MongoDB user without roles, whose name is a token, must not turn out to be the admin", () => {
   const named = (roles?: string[]) =>
-    warnings((stack) => ({
-      engine: DbEngine.ovhMongoDb({ ...cluster, roles }),
-      username: variable(stack).stringValue,
-    }));
-  expect(named()).toEqual([expect.stringContaining("Write out the name admin, or give roles")]);
-  expect(named(["read@shop"])).toEqual([]);
+    synth(
+      (stack) =>
+        new RotatingDbUser(stack, "App", {
+          engine: DbEngine.ovhMongoDb({ ...cluster, roles }),
+          username: variable(stack).stringValue,
+        }),
+    ).source;
+  expect(
+    [named(), named(["read@shop"])].map((json) => json.includes("is a token for the built-in account admin")),
+  ).toEqual([true, false]);
 });
 
-test("Kafka's lookup warns until a component is chosen", () => {
+test("Kafka's lookup is refused until a component is chosen", () => {
   const kafka = (options: object) => warnings(() => ({ engine: DbEngine.ovhKafka({ ...cluster, ...options }) }));
-  expect(kafka({ lookUpEndpoint: true })).toEqual([expect.stringContaining('"kafkaSASL"')]);
+  expect(() => kafka({ lookUpEndpoint: true })).toThrow('"kafkaSASL"');
   expect(kafka({ lookUpEndpoint: true, endpointComponent: "kafka" })).toEqual([]);
   expect(kafka({})).toEqual([]);
 });
@@ -56,7 +60,11 @@ test.each<[(stack: TerraformStack) => object, string]>([
 test("an imported user, whose password is ignored at plan, has no finding", () => {
   const stack = new TerraformStack(Testing.app(), "shop");
   new OvhProvider(stack, "ovh", { version: "2.19.0" });
-  const props = { engine: DbEngine.ovhPostgreSql(cluster), username: "app", adopt: { importId: "p/c/u1" } };
+  const props = {
+    engine: DbEngine.ovhPostgreSql(cluster),
+    username: "app",
+    adopt: { importId: "p/c/u1", rotate: true },
+  };
   new RotatingDbUser(stack, "App", props).deliverTo(Delivery.kubernetesSecret({ name: "db" }));
   expect(CredentialAssertions.findings(stack)).toEqual([]);
 });

@@ -1,4 +1,3 @@
-import { GrantRole } from "@cdktf/provider-postgresql/lib/grant-role";
 import { PostgresqlProvider } from "@cdktf/provider-postgresql/lib/provider";
 import { TerraformStack } from "cdktf";
 import {
@@ -54,34 +53,15 @@ test("a timeout must be a Duration that PostgreSQL takes", () => {
 });
 
 test.each([
-  ["by reference", (app: RotatingDbUser) => app.grantee, true, {}, 1],
-  ["by name", () => "app", true, {}, 1],
-  ["no admin option", () => "app", false, {}, 0],
-  ["another role", () => "other", true, {}, 0],
-  ["overlap", () => "app", true, { strategy }, 0],
-])("an admin option that a rotation takes away is a warning: %s", (_, role, withAdminOption, props, count) => {
-  const found = warnings(
-    (stack) => new GrantRole(stack, "grant", { role: role(user(stack, props)), grantRole: "team", withAdminOption }),
-  );
-  expect(found).toEqual(
-    Array(count).fill(expect.stringContaining("takes away the admin option that stack/grant gives")),
-  );
-});
-
-test("adopting a role with overlap warns of its settings", () => {
-  const adopt = { importId: "app" };
-  expect(warnings((stack) => user(stack, { adopt, strategy }))).toEqual([
-    expect.stringContaining("ALTER ROLE ... SET"),
-  ]);
-  expect(warnings((stack) => user(stack, { adopt }))).toEqual([]);
-});
-
-test.each([
-  [{ host: "shop.abc.eu-west-1.rds.amazonaws.com" }, 1],
-  [{ scheme: "gcppostgres" }, 1],
-  [{ host: "shop.postgres.database.azure.com", superuser: false }, 0],
-  [{ host: "db.internal" }, 0],
-])("a hosted database whose admin is taken for a superuser is a warning: %j", (config, count) => {
-  const found = warnings((stack) => [new PostgresqlProvider(stack, "postgresql", config), user(stack)]);
-  expect(found).toEqual(Array(count).fill(expect.stringContaining("set superuser: false")));
+  [{ host: "shop.abc.eu-west-1.rds.amazonaws.com" }, true],
+  [{ scheme: "gcppostgres" }, true],
+  [{ host: "shop.postgres.database.azure.com", superuser: false }, false],
+  [{ host: "db.internal" }, false],
+])("a hosted database whose admin is taken for a superuser is refused: %j", (config, isRefused) => {
+  const build = () => warnings((stack) => [new PostgresqlProvider(stack, "postgresql", config), user(stack)]);
+  if (isRefused) {
+    expect(build).toThrow("set superuser: false");
+  } else {
+    expect(build()).toEqual([]);
+  }
 });

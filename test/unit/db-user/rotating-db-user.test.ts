@@ -90,7 +90,9 @@ const custom: IDbEngine = {
 };
 
 test("an engine of the user's own yields a credential", () => {
-  expect(user({ engine: custom }).built.grantee).toBe("app");
+  expect(user({ engine: { bind: (...args) => ({ ...custom.bind(...args), replace: true }) } }).built.grantee).toBe(
+    "app",
+  );
 });
 
 const current = SecretValue.unsafePlainText("hunter2");
@@ -129,9 +131,10 @@ test.each<[Partial<RotatingDbUserProps>, string]>([
     { engine: custom, passwordStore: PasswordStore.secretsManager() },
     "passwordStore: this engine keeps the password in state",
   ],
-  [{ adopt: {} }, "adopt: needs exactly one of address and importId"],
-  [{ adopt: { address: "app" } }, 'adopt.address: "app" is not valid'],
-  [{ adopt: { address: "mysql_user.app" } }, 'adopt.address: "mysql_user.app" is not a postgresql_role'],
+  [{ adopt: { rotate: true } }, "adopt: needs exactly one of address and importId"],
+  [{ adopt: { address: "app", rotate: true } }, 'adopt.address: "app" is not valid'],
+  [{ adopt: { importId: "app", currentPassword: current, rotate: true } }, "adopt.rotate: contradicts"],
+  [{ adopt: { address: "mysql_user.app", rotate: true } }, 'adopt.address: "mysql_user.app" is not a postgresql_role'],
   [{ adopt: { importId: "app", currentPassword: "hunter2" as never } }, "adopt.currentPassword: is not a SecretValue"],
   [
     { adopt: { importId: "app", currentPassword: current }, strategy },
@@ -152,9 +155,10 @@ test.each<[Partial<RotatingDbUserProps>, string]>([
 
 test("an address may be inside a module or have a key", () => {
   const address = 'module.db["eu"].postgresql_role.app[0]';
-  expect(user({ adopt: { address } }).json.moved).toEqual([
-    { from: address, to: expect.stringMatching(/^postgresql_role.App_/) },
-  ]);
+  expect(user({ adopt: { address, rotate: true } }).json.moved).toContainEqual({
+    from: address,
+    to: expect.stringMatching(/^postgresql_role.App_/),
+  });
 });
 
 test("a schedule or a dependency in another stack is refused", () => {

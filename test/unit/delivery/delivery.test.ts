@@ -17,7 +17,7 @@ const secret = (options: Partial<KubernetesSecretOptions> = {}) =>
 
 test("a Secret holds username and password by default", () => {
   const body = deliver(secret()).only("kubernetes_secret_v1");
-  expect([body.metadata, Object.keys(body.data)]).toEqual([
+  expect([body.metadata, Object.keys(body.data)]).toMatchObject([
     { name: "db", namespace: "default" },
     ["password", "username"],
   ]);
@@ -27,11 +27,11 @@ test("addresses do not depend on the order of the deliveries", () => {
   expect(deliver(secret(), secret({ name: "b" })).json).toEqual(deliver(secret({ name: "b" }), secret()).json);
 });
 
-test("a restart annotation holds the version, never the password", () => {
+test("a restart annotation follows the Secret, and is not sensitive", () => {
   const body = deliver(secret({ restart: [Workload.statefulSet("queue")] })).only("kubernetes_annotations");
   expect(body).toMatchObject({ kind: "StatefulSet", depends_on: [expect.stringMatching(/^kubernetes_secret_v1\./)] });
   expect(body.template_annotations).toEqual({
-    "credential-lifecycle/db": expect.stringMatching(/^\$\{terraform_data\.\w+\.id\}$/),
+    "credential-lifecycle/db": expect.stringMatching(/^\$\{nonsensitive\(.*_Baseline_/),
   });
 });
 
@@ -45,7 +45,7 @@ test("a workload of the stack keeps its own annotations, also if they are a toke
     user(stack).deliverTo(secret({ name: "n".repeat(64), restart: [Workload.fromResource(api)] }));
   });
   expect(only("kubernetes_deployment_v1").spec.template.metadata.annotations).toMatch(
-    /^\$\{merge\(var\.a, \{\("credential-lifecycle\/[\da-f]{16}"\) = terraform_data/,
+    /^\$\{merge\(var\.a, \{\("credential-lifecycle\/[\da-f]{16}"\) = nonsensitive/,
   );
 });
 

@@ -64,8 +64,8 @@ test("two spellings of a name are one secret", () => {
   expect(() => synth(twice)).toThrow("already writes the secret TOKEN of the repository shop");
 });
 
-test("a JSON object is warned of, unless its keys are given", () => {
-  expect(warnings(toRepository({ field: undefined }))).toEqual([expect.stringContaining("may not mask in logs")]);
+test("a JSON object is refused, unless its keys are given", () => {
+  expect(() => synth(toRepository({ field: undefined }))).toThrow("does not mask in logs");
   expect(warnings(toRepository({ field: undefined, keys: { token: "value" } }))).toEqual([]);
 });
 

@@ -34,16 +34,10 @@ test("a parameter cannot hold {{...}}", () => {
   expect(warnings(parameter({ template: "{{{{ {{password}}" }))).toEqual([expect.stringContaining("may refuse")]);
 });
 
-test("an adopted write-only parameter asks for rewriteOnEdit", () => {
-  const adopted = (options: object) =>
-    warnings(parameter({ adopt: { importId: "db" }, ...options }, { passwordStore: PasswordStore.secretsManager() }));
-  expect([adopted({}), adopted({ rewriteOnEdit: true })]).toEqual([[expect.stringContaining("set rewriteOnEdit")], []]);
-});
-
-test.each(["keys", "extra", "templates", "restart", "restartOnAnyChange", "id"])("a token as %s is refused", (prop) => {
+test.each(["keys", "extra", "templates", "restart", "id"])("a token as %s is refused", (prop) => {
   const build = deliver((stack) => {
     const { value, listValue, stringValue } = new TerraformVariable(stack, "v", {});
-    const token = { restart: listValue, restartOnAnyChange: value, id: stringValue }[prop] ?? Token.asStringMap(value);
+    const token = { restart: listValue, id: stringValue }[prop] ?? Token.asStringMap(value);
     return Delivery.kubernetesSecret({ name: "db", [prop]: token });
   });
   expect(() => synth(build)).toThrow(`${prop}: is a token, but synthesis needs its value`);
@@ -78,14 +72,12 @@ describe.each(["resource", "name"])("a workload of this stack, given by %s", (by
     ["stateful_set", { update_strategy: [{ type: "OnDelete" }] }, "has the update strategy OnDelete"],
     ["stateful_set", { update_strategy: [{ rolling_update: [{ partition: 2 }] }] }, "has a partition"],
     ["daemon_set", { strategy: { type: "OnDelete" } }, "has the update strategy OnDelete"],
-  ])("warns of a %s whose pods stay: %j", (type, spec, reason) => {
-    expect(found(type, spec, { wait_for_rollout: false })).toEqual([
-      expect.stringContaining(`restart: stack/api ${reason}`),
-    ]);
+  ])("is refused if it is a %s whose pods stay: %j", (type, spec, reason) => {
+    expect(() => found(type, spec, { wait_for_rollout: false })).toThrow(`restart: stack/api ${reason}`);
   });
 
-  test("is silent on one that rolls out, but for a wait that the provider does not keep", () => {
+  test("passes if it rolls out", () => {
     expect(found("stateful_set", { update_strategy: [{ rolling_update: [{ partition: 0 }] }] })).toEqual([]);
-    expect(found("daemon_set", {})).toEqual(by === "name" ? [] : [expect.stringContaining("does not wait")]);
+    expect(found("daemon_set", {})).toEqual([]);
   });
 });

@@ -107,7 +107,7 @@ test("every block goes through the given provider", () => {
   const blocks = [json.resource, json.data, json.ephemeral]
     .flatMap((kind) => Object.entries<object>(kind))
     .flatMap(([type, named]) => (type.startsWith("vault_") ? Object.values(named) : []));
-  expect(blocks.map((block) => block.provider)).toEqual(Array(9).fill("vault.eu"));
+  expect(blocks.map((block) => block.provider)).toEqual(Array(11).fill("vault.eu"));
 });
 
 test("a stack without the provider is refused", () => {

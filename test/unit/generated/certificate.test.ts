@@ -24,7 +24,12 @@ const keep = (activateAfter?: Duration) => RotationStrategy.keepPrevious({ durat
 
 function create(stack: TerraformStack, props: RotatingCertificateProps = {}, every = 30) {
   const schedule = new RotationSchedule(stack, "Schedule", { every: days(every) });
-  return new RotatingCertificate(stack, "Api", { schedule, dnsNames: ["api.internal"], ...props });
+  return new RotatingCertificate(stack, "Api", {
+    schedule,
+    strategy: RotationStrategy.inPlace(),
+    dnsNames: ["api.internal"],
+    ...props,
+  });
 }
 const certificate = (props?: RotatingCertificateProps, every?: number) => synth((stack) => create(stack, props, every));
 
@@ -35,13 +40,16 @@ const issuer = (pem?: Partial<IssuerPem>) =>
     ...pem,
   });
 
-test.each<[Partial<KubernetesSecretOptions>, string | undefined]>([
+/** What an adoption has found, or else nothing. */
+const UNSET = expect.stringMatching(/_Kept_.*, null\)\}$/);
+
+test.each<[Partial<KubernetesSecretOptions>, string]>([
   [{}, "kubernetes.io/tls"],
   [{ type: "Opaque" }, "Opaque"],
-  [{ keys: { "ca.crt": "ca.crt" } }, undefined],
+  [{ keys: { "ca.crt": "ca.crt" } }, UNSET],
 ])("a Secret with %j has the type %s", (options, type) => {
   const { only } = synth((stack) => create(stack).deliverTo(Delivery.kubernetesSecret({ name: "tls", ...options })));
-  expect(only("kubernetes_secret_v1").type).toBe(type);
+  expect(only("kubernetes_secret_v1").type).toEqual(type);
 });
 
 test("another credential with the same keys keeps its Opaque Secret", () => {
@@ -51,7 +59,7 @@ test("another credential with the same keys keeps its Opaque Secret", () => {
     const own = new Credential(stack, "C", { resource, secrets: { "tls.crt": pem, "tls.key": pem } });
     own.deliverTo(Delivery.kubernetesSecret({ name: "tls" }));
   });
-  expect(only("kubernetes_secret_v1")).not.toHaveProperty("type");
+  expect(only("kubernetes_secret_v1").type).toEqual(UNSET);
 });
 
 test("defaults can be written out, and names in any order and letter case", () => {
@@ -84,11 +92,11 @@ test("the validity must be longer than the period, activateAfter and the overlap
   expect(() => certificate({}, 400)).toThrow("validity: with 398 days");
 });
 
-test("a certificate that no period renews is a warning", () => {
-  expect(warnings((stack) => create(stack))).toEqual([]);
-  expect(warnings((stack) => create(stack, { schedule: undefined }))).toEqual([
-    expect.stringContaining("schedule: has no period, so nothing renews the certificate before it expires"),
-  ]);
+test("a certificate that no period renews must be accepted", () => {
+  expect(warnings((stack) => create(stack, { schedule: undefined, acceptExpiry: true }))).toEqual([]);
+  expect(() => certificate({ schedule: undefined })).toThrow(
+    "schedule: has no period, so nothing renews the certificate before it expires",
+  );
 });
 
 const key = generateKeyPairSync("ed25519").privateKey.export({ type: "pkcs8", format: "pem" }) as string;
@@ -122,7 +130,12 @@ test.each<[RotatingCertificateProps, string]>([
 
 describe("a CA that rotates", () => {
   const ca = (stack: TerraformStack) =>
-    new RotatingCertificate(stack, "Ca", { isCa: true, commonName: "CA", strategy: keep() }).asIssuer();
+    new RotatingCertificate(stack, "Ca", {
+      isCa: true,
+      commonName: "CA",
+      strategy: keep(),
+      acceptExpiry: true,
+    }).asIssuer();
 
   test("must be a CA", () => {
     expect(() => certificate().built.asIssuer()).toThrow("stack/Api: asIssuer: this certificate cannot sign others");

@@ -1,10 +1,12 @@
 import { TerraformStack, TerraformVariable, Testing } from "cdktf";
 import {
+  CredentialGroup,
   CredentialSource,
   DbEngine,
   Delivery,
   Duration,
   GoogleSecretDeliveryOptions,
+  ICredential,
   PasswordStore,
   RawProvider,
   RawResource,
@@ -13,7 +15,6 @@ import {
   RotatingSecret,
   RotatingServiceAccountKey,
   RotatingServiceAccountKeyProps,
-  RotationSchedule,
   RotationStrategy,
   StoredCredential,
 } from "../../../lib";
@@ -106,31 +107,29 @@ describe("a delivery", () => {
     expect(() => synth(build)).toThrow("already writes the Google secret token");
   });
 
-  test("warns of each resource outside the credential and its schedule that must then be created first", () => {
-    const of = (keepOldVersions: boolean) =>
-      warnings((stack) => {
-        const schedule = new RotationSchedule(stack, "Monthly", { every: Duration.days(30) });
-        const account = new RawResource(stack, "Account", { type: "google_service_account", body: {} });
-        const props = { serviceAccount: account.getStringAttribute("email"), schedule };
-        new RotatingServiceAccountKey(stack, "Key", props).deliverTo(
-          Delivery.googleSecretManager({ name: "key", keepOldVersions }),
-        );
-      });
-    expect(of(false)).toEqual([
-      expect.stringMatching(/extends that to stack\/Account \(google_service_account\.Account\)\. .*keepOldVersions/),
-    ]);
-    expect(of(true)).toEqual([]);
+  test("keeps its old versions, and creates the new one first only where that reaches nothing else", () => {
+    const version = (credential: (stack: TerraformStack) => ICredential) => {
+      const build = (stack: TerraformStack) =>
+        credential(stack).deliverTo(Delivery.googleSecretManager({ name: "key" }));
+      expect(warnings(build)).toEqual([]);
+      const { deletion_policy, lifecycle } = synth(build).only("google_secret_manager_secret_version");
+      return [deletion_policy, lifecycle?.create_before_destroy ?? false];
+    };
+    const ofAccount = (stack: TerraformStack) => {
+      const account = new RawResource(stack, "Account", { type: "google_service_account", body: {} });
+      return new RotatingServiceAccountKey(stack, "Key", { serviceAccount: account.getStringAttribute("email") });
+    };
+    const ofTwo = (stack: TerraformStack) => new RotatingAccessKey(stack, "Key", { username: "ci", strategy: kept });
+    expect(version((stack) => new RotatingSecret(stack, "Token", {}))).toEqual(["ABANDON", true]);
+    expect([version(ofAccount), version(ofTwo)]).toEqual(Array(2).fill(["ABANDON", false]));
   });
 
-  test("is refused where creating first would need a third IAM access key", () => {
-    const of = (keepOldVersions: boolean) => () =>
-      synth((stack) =>
-        new RotatingAccessKey(stack, "Key", { username: "ci", strategy: kept }).deliverTo(
-          Delivery.googleSecretManager({ name: "key", keepOldVersions }),
-        ),
-      );
-    expect(of(false)).toThrow("IAM allows a user two keys; set keepOldVersions on the delivery");
-    expect(of(true)).not.toThrow();
+  test("of a group raises no warning", () => {
+    const found = warnings((stack) => {
+      const members = [{ credential: new RotatingSecret(stack, "Token", {}) }];
+      new CredentialGroup(stack, "Group", { members }).deliverTo(Delivery.googleSecretManager({ name: "all" }));
+    });
+    expect(found).toEqual([]);
   });
 
   test("is refused as the source of its own stack, under each of its names", () => {

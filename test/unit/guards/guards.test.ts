@@ -20,7 +20,7 @@ describe("StableArgument", () => {
     const { lifecycle } = guard({}).only("kubernetes_secret_v1");
     expect(lifecycle.ignore_changes).toEqual(["type", "metadata[0].labels"]);
     expect(lifecycle.replace_triggered_by).toEqual([
-      expect.stringMatching(/^terraform_data.Guard_Fingerprint-e3b0c442_/),
+      expect.stringMatching(/^terraform_data.Guard_Fingerprint-cf83e135_\w+\.input\.saved$/),
     ]);
   });
 

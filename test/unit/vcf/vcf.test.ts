@@ -17,7 +17,10 @@ const password = SecretValue.unsafePlainText("hunter2");
 const variable = (stack: TerraformStack) => new TerraformVariable(stack, "value", {});
 
 const rotate = (stack: TerraformStack, ...accounts: object[]) =>
-  new VcfRotation(stack, "R", { accounts: accounts.map((account) => ({ ...root, ...account })) });
+  new VcfRotation(stack, "R", {
+    verifyRotation: false,
+    accounts: accounts.map((account) => ({ ...root, ...account })),
+  });
 const discover = (stack: TerraformStack, props: object = {}) =>
   new VcfDiscoveredRotation(stack, "D", { resourceType: "ESXI", ...props });
 const give = (stack: TerraformStack, props: object = {}) =>
@@ -149,7 +152,7 @@ test.each([give, policy, discover])("a write that is added after a synthesis is 
 });
 
 test("a list of accounts is looked up only with verifyRotation, as the lookup saves other passwords", () => {
-  const sources = (verifyRotation?: boolean) =>
+  const sources = (verifyRotation = false) =>
     synth((stack) => new VcfRotation(stack, "R", { accounts: [root], verifyRotation })).json.data;
   expect(sources()).toBeUndefined();
   expect(Object.keys(sources(true))).toEqual(["vcf_credentials"]);

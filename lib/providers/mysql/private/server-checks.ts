@@ -45,8 +45,9 @@ export function keepDefiners(
     "SELECT CAST(CONCAT(to_user, '@', to_host) AS BINARY) FROM mysql.role_edges " +
     `WHERE from_user = '${names.role}' AND to_user <> '${names.login}' ` +
     `AND (to_user = '${names.user}' OR RIGHT(to_user, 9) RLIKE '^_[0-9a-f]{8}$')`;
+  const isInUse = `EXISTS (SELECT 1 FROM (${DEFINERS}) AS objects WHERE definer IN (${older}))`;
   const check = failIf(
-    `EXISTS (SELECT 1 FROM (${DEFINERS}) AS objects WHERE definer IN (${older}))`,
+    isInUse,
     `The old login was kept since it is the DEFINER of a view or routine or trigger or event. As the admin: create that again with DEFINER = ${names.role} and apply again`,
   );
   const { revokedAt, startedAt } = rotation;
