@@ -110,7 +110,7 @@ export class Generations {
     ];
     this.hasNext = options.activateAfter !== undefined;
     this.issuedAt = instances.asString;
-    this.isSuperseded = Hcl.of`(timecmp(${this.issuedAt}, ${current}) < 0)`;
+    this.isSuperseded = Hcl.of`(timecmp(${this.issuedAt}, ${this.repetition.at(addressOf(chosen), this.issuedAt)}) < 0)`;
     this._areSeveral = Hcl.of`(length(${alive}) > 1)`;
     this._version = Hcl.of`uuidv5("oid", format("%s %s", ${history.salt}, ${this.issuedAt}))`;
 

@@ -68,7 +68,8 @@ export class Rollout extends Construct {
     this.isAwaited = new TerraformLocal(this, "Awaited", Hcl.of`anytrue(${waiting})`).asString;
     this.started = new RunMarker(this, "Wait", { version, awaited: this.isAwaited });
     describeRecords(this.started);
-    this.attempt = Hcl.of`(${this.isAwaited} ? ${this.started.recorded} : null)`;
+    // Not through the local, which a plan does not show, and which the review would therefore have to doubt.
+    this.attempt = Hcl.of`(${this.started.getStringAttribute("triggers_replace")}.awaited ? ${this.started.recorded} : null)`;
   }
 
   /**

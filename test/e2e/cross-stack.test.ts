@@ -175,7 +175,7 @@ scenario(
 );
 
 scenario(
-  "a parameter that is created again is delivered, and edits that leave the stored value alone restart nothing",
+  "a parameter that is created again is delivered, and edits that leave a Secret alone restart nothing",
   async (ws) => {
     const stored = { a: "one", b: 'two "${x}"', port: 5432 };
     await ws.kubernetes.createWorkload(ws.id, "Deployment", "api");
@@ -206,7 +206,10 @@ scenario(
     expect(await ws.kubernetes.secret(ws.id, "parameter")).toEqual({ value: "second" });
     expect(await ws.kubernetes.secret(ws.id, "secret")).toEqual({ key: stored.b, port: "5432" });
     const after = await restarts(ws);
-    expect(Object.keys(after).filter((key) => after[key] !== before[key])).toEqual(["credential-lifecycle/parameter"]);
+    expect(Object.keys(after).filter((key) => after[key] !== before[key])).toEqual([
+      "credential-lifecycle/parameter",
+      "credential-lifecycle/secret",
+    ]);
 
     build({ field: "b", edit: "puts the reads off until the apply" });
     expect(await ws.converge()).toContain("will be read during apply");

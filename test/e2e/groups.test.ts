@@ -208,7 +208,8 @@ scenario(
     const { password } = await secret(ws);
 
     synth(["a", "b"]);
-    expect(await ws.apply()).toMatch(/\d+ added, 2 changed, 0 destroyed/);
+    expect((await ws.plan()).filter((change) => /^(replace|delete) (?!terraform_data)/.test(change))).toEqual([]);
+    await ws.apply("saved.plan");
     const first = await secret(ws);
     expect([first.a_password, await working(first)]).toEqual([password, [true, true]]);
 

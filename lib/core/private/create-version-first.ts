@@ -36,8 +36,9 @@ export function createVersionFirst(scope: Construct, version: TerraformResource,
 export function createVersionFirstIfHarmless(scope: Construct, version: TerraformResource): void {
   const run = (): void => {
     const { scarcity, foreign, rotations } = reachOf(scope, version);
-    const isHarmless =
-      !scarcity && foreign.length === 0 && !rotations.some(({ _revokesLiterally }) => _revokesLiterally);
+    // State remembers the setting for a generation that is to end. Dropping it in that apply would make a cycle.
+    const isRevoking = rotations.some(({ _revokesLiterally, generations }) => _revokesLiterally && !generations);
+    const isHarmless = !scarcity && foreign.length === 0 && !isRevoking;
     Resources.amend(version, { createBeforeDestroy: isHarmless });
   };
   // On the stack, so that it runs before the steps that ask which resources have the setting.

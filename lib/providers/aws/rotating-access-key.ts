@@ -94,11 +94,8 @@ export class RotatingAccessKey extends CredentialBase {
       Resources.amend(key, { ignoreChanges: ["user"] });
       // A previous key that somebody has deactivated or deleted stays out of use.
       key.status = Hcl.of`(${generations.isSuperseded} ? "Inactive" : "Active")`;
-      const message = `${this.node.path}: the key in use was deactivated outside Terraform. Activate it again, or set revoke to replace it.`;
-      const condition = Hcl.of`(${generations.isSuperseded} || self.status == "Active")`;
-      Resources.amend(key, { postcondition: { condition, message } });
     }
-    this.issue({
+    const applied = this.issue({
       resource: key,
       rotation,
       replace: true,
@@ -110,6 +107,11 @@ export class RotatingAccessKey extends CredentialBase {
         ...(props.sesSmtp && { SMTP_PASSWORD: SecretValue.fromToken(key.sesSmtpPasswordV4) }),
       },
     });
+    if (generations) {
+      const message = `${this.node.path}: the key in use was deactivated outside Terraform. Activate it again, or set revoke to replace it.`;
+      const condition = Hcl.of`(${generations.isSuperseded} || ${key.status} == "Active")`;
+      Resources.amend(applied.resource, { postcondition: { condition, message } });
+    }
     this.accessKeyId = key.id;
     this.secretAccessKey = this.fields.AWS_SECRET_ACCESS_KEY;
   }

@@ -121,7 +121,7 @@ export class RotatingServiceAccountKey extends CredentialBase {
 
     requireAccess(this, serviceAccount, metaArguments);
     warnOfRefusedDelete(this, rotation);
-    requireDeletion(this, key);
+    requireDeletion(this, key, applied.resource);
     // An organization policy can make keys expire. The provider keeps an expired key in state.
     const expiresAt = key.getStringAttribute("valid_before");
     Expiry.watch(this, props, { noun: "key", expiresAt, rotation, gate: applied.resource });

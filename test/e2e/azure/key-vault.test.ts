@@ -13,7 +13,7 @@ import {
   RotatingSecret,
   StoredCredential,
 } from "../../../lib";
-import { ONCE_IN_GRID, GRID_ONLY, remedies, scenario } from "../../lab";
+import { confirmed, ONCE_IN_GRID, GRID_ONLY, remedies, scenario } from "../../lab";
 import { azurerm, OTHER_SUBSCRIPTION, VAULTS } from "../../lab/fakes/key-vault";
 
 const { plain, guarded, foreign } = VAULTS;
@@ -99,7 +99,7 @@ scenario(
     await ws.requireEmptyPlan();
 
     synth("inplace", "one");
-    await ws.converge();
+    await confirmed(ws);
     requireNewValue();
     expect(stores()).toEqual(["one"]);
   },

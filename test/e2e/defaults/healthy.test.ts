@@ -137,7 +137,11 @@ healthy(
     deliver(new lib.RotatingSecret(stack, "stored", { passwordStore, ...on() }));
     azuread(stack);
     deliver(
-      new lib.RotatingClientSecret(stack, "entra", { application: ws.cloud.fake(Entra).application("app"), ...on() }),
+      new lib.RotatingClientSecret(stack, "entra", {
+        application: ws.cloud.fake(Entra).application("app"),
+        validity: Duration.days(90),
+        ...on(),
+      }),
     );
     googleProvider(stack);
     ws.cloud.fake(GoogleSecrets);

@@ -64,7 +64,7 @@ mended("a Secrets Manager store that is renamed can be restored", {
     await ws.aws.call("secretsmanager", "DeleteSecret", { SecretId: `${ws.id}-old` });
     await stored(ws, lib, "old").failedApply();
     const [, SecretId, ...imported] = /restore-secret --secret-id (\S+)\s+terraform import (\S+) (\S+)/.exec(
-      await ws.failedApply(),
+      (await ws.run("plan")).stdout,
     )!;
     await ws.aws.call("secretsmanager", "RestoreSecret", { SecretId });
     expect((await ws.run("import", ...imported)).output).toContain("Import successful");
@@ -86,20 +86,20 @@ function googleKey(ws: Workspace, library: Library, props: lib.RotationProps, se
 
 const googleKeys = (ws: Workspace) => [...ws.cloud.fake(GoogleIam).accounts.values()][0].size;
 
-mended("a Google key outlives a refused successor, and its former version stays readable", {
+mended("the former version of a Google secret stays readable, and a key that Google did not delete is noticed", {
   async steps(ws, library) {
     await googleKey(ws, library, {}).apply();
-    await googleKey(ws, library, { trigger: "2" }).apply();
-    const versions = ws.cloud.fake(GoogleSecrets).enabled("key");
-    ws.cloud.fail(/^POST \S*\/keys/);
-    return { versions, applied: await applies(googleKey(ws, library, { trigger: "3" })), keys: googleKeys(ws) };
+    googleKey(ws, library, { trigger: "2" }).cloud.fail(/^DELETE \S*\/keys/);
+    const { code } = await ws.cli("apply", "--auto-approve");
+    return { versions: ws.cloud.fake(GoogleSecrets).enabled("key"), keys: googleKeys(ws), isTold: code === 32 };
   },
-  released: { versions: [2], applied: false, keys: 0 },
-  now: { versions: [1, 2], applied: false, keys: 1 },
+  released: { versions: [2], keys: 2, isTold: false },
+  now: { versions: [1, 2], keys: 2, isTold: true },
   async afterwards(ws) {
-    ws.cloud.fail(/^DELETE \S*\/keys/);
-    expect(await apply(ws, 32)).toContain("these old credentials are not known to be gone");
-    expect(googleKeys(ws)).toBe(2);
+    expect(printed(ws)).toContain("these old credentials are not known to be gone");
+    googleKey(ws, lib, { trigger: "3" }).cloud.fail(/^POST \S*\/keys/);
+    await ws.failedApply();
+    expect(ws.cloud.fake(GoogleIam).logsIn(ws.cloud.fake(GoogleSecrets).latest("key"))).toBe(true);
   },
   slow: true,
 });

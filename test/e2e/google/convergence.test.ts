@@ -83,7 +83,11 @@ scenario("Google keys, deliveries, stores and sources converge under each strate
   expect(await live()).toEqual(second);
   expect((await stillWork()).flat()).not.toContain(true);
   for (const name of NAMES) {
-    expect(["key", "db", "store"].map((kind) => secrets.enabled(`${kind}-${name}`))).toEqual([[2], [2], [2]]);
+    expect(["key", "db", "store"].map((kind) => secrets.enabled(`${kind}-${name}`))).toEqual([
+      [1, 2],
+      [1, 2],
+      name === "inplace" ? [1, 2] : [2],
+    ]);
   }
   expect(secrets.outages).toEqual([]);
   expect(secrets.readableBy(READER)).toEqual(["key-inplace", "store-inplace"]);

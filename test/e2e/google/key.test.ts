@@ -160,7 +160,7 @@ scenario(
 );
 
 scenario(
-  "plans warn of a key that expires too early, and of one that has expired",
+  "plans warn of a key that expires too early, and stop in its last week",
   async (ws) => {
     const { iam, synth } = google(ws);
     iam.lifetimeDays = 35;
@@ -178,8 +178,12 @@ scenario(
       return checks.flatMap(({ status, address }) => (status === "fail" ? address.name.split("_")[0] : [])).sort();
     };
     expect(await failing()).toEqual(["Short"]);
-    ws.advance(36);
-    expect(await failing()).toEqual(["Manual"]);
+    ws.advance(20);
+    expect(await failing()).toEqual(["Manual", "Short"]);
+    ws.advance(11);
+    expect((await ws.failedPlan()).match(/Stack\/\w+(?=: schedule: the key expires[^:]*:\d\d:[^:]*Run:)/g)).toEqual([
+      "Stack/Manual",
+    ]);
   },
   GRID_ONLY,
 );

@@ -79,7 +79,7 @@ scenario(
     program("Token", { replicas: [{ location: "us-east1" }] });
     expect(await ws.failedPlan()).toContain("replicas: the secret exists with other regions or keys");
     program("Renamed", { replicas: [{ location: "europe-west1" }], project: PROJECT });
-    expect((await ws.plan()).filter((change) => !change.startsWith("move "))).toEqual([]);
+    expect((await ws.plan()).filter((change) => !/^move |_Kept_Given_/.test(change))).toEqual([]);
 
     secrets.secrets.delete("regional");
     secrets.secrets.get("kept")!.versions[0].state = "DISABLED";

@@ -2,7 +2,7 @@
 import { TerraformVariable } from "cdktf";
 import { Site, STRATEGIES, UserProps } from "./site";
 import { DbEngine, RawResource, SecretValue } from "../../../lib";
-import { ONCE_IN_GRID, GRID_ONLY, scenario, Workspace } from "../../lab";
+import { confirmed, ONCE_IN_GRID, GRID_ONLY, scenario, Workspace } from "../../lab";
 import { mySqlProvider } from "../../lab/mysql";
 
 /** A `mysql_user` at the address `mysql_user.raw`. */
@@ -74,7 +74,7 @@ scenario(
     synth(`${ws.id}_other`);
     expect(await ws.failedPlan()).toContain("Stack/app: engine.roleName: cannot be changed");
     synth(`${ws.id}_role`);
-    await ws.converge();
+    await confirmed(ws);
     expect((await site.live(["app"])).app.username).not.toBe(ws.id);
     expect(site.access(adopted)).toEqual({ app: "reads" });
   },

@@ -38,7 +38,7 @@ export function warnOfRefusedDelete(scope: Construct, { revokedAt }: Rotation): 
  *
  * Older releases refuse that argument on the key, so it is set only where the provider has one.
  */
-export function requireDeletion(scope: Construct, key: TerraformResource): void {
+export function requireDeletion(scope: Construct, key: TerraformResource, gate: TerraformResource): void {
   const run = (): void => {
     if (providerSettings(key).deletion_policy !== undefined) {
       key.addOverride("deletion_policy", "DELETE");
@@ -46,9 +46,9 @@ export function requireDeletion(scope: Construct, key: TerraformResource): void 
   };
   Synthesis.whenComplete(key, { run });
   const problem = "has a deletion_policy with which old keys would not be deleted";
-  Resources.amend(key, {
+  Resources.amend(gate, {
     postcondition: {
-      condition: Hcl.of`nonsensitive(sensitive(lookup(self, "deletion_policy", "DELETE") == "DELETE"))`,
+      condition: Hcl.of`nonsensitive(sensitive(lookup(${key.fqn}, "deletion_policy", "DELETE") == "DELETE"))`,
       message: Props.message(scope, "provider", problem, "set it on the provider's construct, or not at all"),
     },
   });
