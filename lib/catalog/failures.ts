@@ -44,8 +44,7 @@ export const KNOWN_FAILURES: readonly KnownFailure[] = [
       secret.name === name
         ? [
             `A deleted secret blocks the name ${name}. Restore it with its versions, and apply again:`,
-            `aws secretsmanager restore-secret --secret-id ${name}`,
-            `terraform import ${secret.address} ${name}`,
+            `terraform import ${secret.address} "$(aws secretsmanager restore-secret --secret-id ${name} --query ARN --output text)"`,
           ]
         : undefined,
   },

@@ -201,19 +201,20 @@ scenario(
 
     await ws.aws.call("ssm", "DeleteParameter", { Name: ws.id });
     expect(await putParameter(ws, ws.id, "second")).toMatchObject({ Version: 1 });
-    build({ field: "b" });
     await ws.apply();
     expect(await ws.kubernetes.secret(ws.id, "parameter")).toEqual({ value: "second" });
-    expect(await ws.kubernetes.secret(ws.id, "secret")).toEqual({ key: stored.b, port: "5432" });
     const after = await restarts(ws);
-    expect(Object.keys(after).filter((key) => after[key] !== before[key])).toEqual([
-      "credential-lifecycle/parameter",
-      "credential-lifecycle/secret",
-    ]);
+    expect(Object.keys(after).filter((key) => after[key] !== before[key])).toEqual(["credential-lifecycle/parameter"]);
 
-    build({ field: "b", edit: "puts the reads off until the apply" });
+    const edit = "puts the reads off until the apply";
+    build({ edit });
     expect(await ws.converge()).toContain("will be read during apply");
     expect(await restarts(ws)).toEqual(after);
+
+    build({ field: "b", edit });
+    await ws.apply();
+    expect(await ws.kubernetes.secret(ws.id, "secret")).toEqual({ key: stored.b, port: "5432" });
+    expect(await restarts(ws)).not.toEqual(after);
 
     const versions = ws.output("versions");
     build({ writeOnly: false });

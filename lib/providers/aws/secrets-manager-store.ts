@@ -77,6 +77,6 @@ function adviseOnBlockedName(scope: Construct, secret: TerraformResource, name: 
     message:
       `${scope.node.path}: an earlier apply could not create this store. If AWS says that it is scheduled for deletion, ` +
       "restore it with its versions, and apply again:\n\n" +
-      `  aws secretsmanager restore-secret --secret-id ${name}\n  terraform import ${Resources.address(secret)} ${name}`,
+      `  terraform import ${Resources.address(secret)} "$(aws secretsmanager restore-secret --secret-id ${name} --query ARN --output text)"`,
   });
 }

@@ -63,9 +63,7 @@ export class VaultKvStore extends PasswordStoreBase implements IVaultStore {
     });
     // 1.1.0 set this with overlap, and an update of a write-only secret fails unless its revision changes too.
     Resources.amend(secret, { ignoreChanges: ["delete_all_versions"] });
-    if (!overlaps) {
-      claimPath(scope, secret, place, this.options, new Marker(scope, "Born"));
-    }
+    claimPath(scope, secret, place, this.options, new Marker(scope, "Born"), !overlaps);
     const version = new WrittenVersion(scope, rotation.idFor("Version"), {
       secret,
       written: overlaps

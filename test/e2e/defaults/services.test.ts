@@ -63,11 +63,11 @@ mended("a Secrets Manager store that is renamed can be restored", {
   async afterwards(ws) {
     await ws.aws.call("secretsmanager", "DeleteSecret", { SecretId: `${ws.id}-old` });
     await stored(ws, lib, "old").failedApply();
-    const [, SecretId, ...imported] = /restore-secret --secret-id (\S+)\s+terraform import (\S+) (\S+)/.exec(
+    const [, address, SecretId] = /terraform import (\S+) .*restore-secret --secret-id (\S+)/.exec(
       (await ws.run("plan")).stdout,
     )!;
-    await ws.aws.call("secretsmanager", "RestoreSecret", { SecretId });
-    expect((await ws.run("import", ...imported)).output).toContain("Import successful");
+    const { ARN } = await ws.aws.call("secretsmanager", "RestoreSecret", { SecretId });
+    expect((await ws.run("import", address, ARN)).output).toContain("Import successful");
     await apply(ws, 0);
   },
   slow: true,
@@ -90,8 +90,9 @@ mended("the former version of a Google secret stays readable, and a key that Goo
   async steps(ws, library) {
     await googleKey(ws, library, {}).apply();
     googleKey(ws, library, { trigger: "2" }).cloud.fail(/^DELETE \S*\/keys/);
-    const { code } = await ws.cli("apply", "--auto-approve");
-    return { versions: ws.cloud.fake(GoogleSecrets).enabled("key"), keys: googleKeys(ws), isTold: code === 32 };
+    // The command of 1.1.0 did no more than Terraform here.
+    const ok = library === lib ? (await ws.cli("apply", "--auto-approve")).ok : await applies(ws);
+    return { versions: ws.cloud.fake(GoogleSecrets).enabled("key"), keys: googleKeys(ws), isTold: !ok };
   },
   released: { versions: [2], keys: 2, isTold: false },
   now: { versions: [1, 2], keys: 2, isTold: true },

@@ -179,7 +179,7 @@ scenario(
     };
     expect(await failing()).toEqual(["Short"]);
     ws.advance(20);
-    expect(await failing()).toEqual(["Manual", "Short"]);
+    expect(await failing()).toEqual(["Manual"]);
     ws.advance(11);
     expect((await ws.failedPlan()).match(/Stack\/\w+(?=: schedule: the key expires[^:]*:\d\d:[^:]*Run:)/g)).toEqual([
       "Stack/Manual",

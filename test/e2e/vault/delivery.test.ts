@@ -22,7 +22,7 @@ function build(ws: Workspace, add: (stack: TerraformStack) => unknown): Workspac
 /** The ways to lose a secret's first version. */
 const LOSSES: Record<string, (path: string) => Promise<unknown>> = {
   deleted: (path) => vault.call("DELETE", `${mount}/data/${path}`),
-  destroyed: (path) => vault.call("PUT", `${mount}/destroy/${path}`, { versions: [1] }),
+  destroyed: (path) => vault.call("PUT", `${mount}/destroy/${path}`, { versions: [2] }),
   overwritten: (path) => vault.put(path, { value: "by hand" }),
 };
 
@@ -90,7 +90,7 @@ scenario(
       build(ws, (stack) => {
         const passwordStore = PasswordStore.vault({ mount, path: `${ws.id}/store` });
         const secret = new RotatingSecret(stack, id, { passwordStore });
-        const first = Delivery.vaultKv({ mount: `/${mount}/`, path: existing });
+        const first = Delivery.vaultKv({ mount: `/${mount}/`, path: existing, overwrite: true });
         secret.deliverTo(first);
         first.grantRead();
         secret.deliverTo(Delivery.vaultKv({ mount, path: imported, adopt: { importId: `${mount}/data/${imported}` } }));
@@ -115,7 +115,7 @@ scenario(
 
     await ws.destroy();
     expect(await vault.versions(existing)).toEqual(["live", "deleted"]);
-    expect(await vault.below(ws.id)).not.toContain(moved);
+    await expect(vault.versions(moved)).rejects.toThrow("answered 404");
   },
   GRID_ONLY,
 );

@@ -12,6 +12,7 @@ import { VaultWriteOptions } from "../types";
  *
  * @param history A marker that state from 1.1.0 has too, with a time as its `input`. Such a secret is ours already, and
  * is not claimed. A new marker gets another `input` here.
+ * @param isUsed Whether the secret is at this path now, and not below it. A claim that was made stays either way.
  */
 export function claimPath(
   scope: Construct,
@@ -19,11 +20,12 @@ export function claimPath(
   place: Place,
   options: VaultWriteOptions,
   history: Marker,
+  isUsed = true,
 ): void {
   const { overwrite } = options;
   Props.requireWrittenOut(scope, { overwrite });
   const edit = (body: Record<string, unknown>): void => {
-    body.input = overwrite ? "overwritten" : "claimed";
+    body.input = overwrite || !isUsed ? "unclaimed" : "claimed";
     body.lifecycle = { ignore_changes: ["triggers_replace", ...(overwrite ? [] : ["input"])] };
   };
   Resources.edit(history, { edit });
