@@ -1,10 +1,10 @@
 import type { SleepConfig } from "@cdktf/provider-time/lib/sleep";
 import { TerraformDataSource, TerraformLocal, TerraformResource } from "cdktf";
 import { Construct } from "constructs";
-import { Handover } from "./private/handover";
-import { latestOf } from "./private/revocation";
 import { Duration, Props } from "../props";
 import { Hcl, RawBlockProps, RawDataSource, Remedy, Resources, RunMarker } from "../terraform";
+import { Handover } from "./private/handover";
+import { latestOf } from "./private/revocation";
 import { flatResource, useProvider } from "../terraform/bindings";
 import { describeRecords } from "../terraform/private/description";
 import { notBefore, NOW } from "../terraform/private/times";

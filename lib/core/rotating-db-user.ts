@@ -199,7 +199,7 @@ export class RotatingDbUser extends CredentialBase {
       const fix = overlaps
         ? "adopt the user in place first; or set adopt.rotate to true, if every holder is a delivery and the account has " +
           "no settings that were made by hand, which its new logins would lack"
-        : "give adopt.currentPassword (on OVH, currentPasswordReset) to keep it; or set adopt.rotate to true, if every " +
+        : "give adopt.currentPassword, or currentPasswordReset if the engine takes that, to keep it; or set adopt.rotate to true, if every " +
           "holder is a delivery";
       throw upgradeError(this, "adopt", problem, fix, "adoption");
     }

@@ -40,18 +40,25 @@ export interface RotationProps extends RotationOptions {
 /** Gone since 2.0.0. Reading a member throws an error that says what to write instead. */
 export class IdentityScope {
   /** Pass the value as `resourceId`. */
-  public static get CREDENTIAL(): string {
-    const fix = "remove identityScope, and rename identity to resourceId";
-    throw new Error(`IdentityScope.CREDENTIAL: no longer exists; ${withStep(fix, "identityScope")}`);
-  }
+  public static readonly CREDENTIAL = "CREDENTIAL";
 
   /** Give `identity` alone. */
-  public static get ACCOUNT(): string {
-    throw new Error(`IdentityScope.ACCOUNT: no longer exists; ${withStep("remove identityScope", "identityScope")}`);
-  }
+  public static readonly ACCOUNT = "ACCOUNT";
 
   private constructor() {}
 }
+
+/** jsii allows no getter with such a name in the class itself. */
+function refuseMember(member: string, fix: string): void {
+  Object.defineProperty(IdentityScope, member, {
+    get() {
+      throw new Error(withStep(`IdentityScope.${member}: no longer exists; ${fix}`, "identityScope"));
+    },
+  });
+}
+
+refuseMember("CREDENTIAL", "remove identityScope, and rename identity to resourceId");
+refuseMember("ACCOUNT", "remove identityScope");
 
 /** How a resource takes part in a `Rotation`. */
 export interface TrackOptions {

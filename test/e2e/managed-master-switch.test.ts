@@ -83,7 +83,13 @@ accountScenario(
         const writeOnly = { knownPassword: SecretValue.fromEphemeral(hidden.stringValue, "1") };
         refer("ephemeral", cluster(stack, "ephemeral", { manageMasterUserPassword: flag }), writeOnly);
         // When a plain password goes, the provider sends DocumentDB an empty one, which moto refuses.
-        const documents = { clusterIdentifier: "docdb", masterUsername: "boss", skipFinalSnapshot: true, applyImmediately: true, tags };
+        const documents = {
+          clusterIdentifier: "docdb",
+          masterUsername: "boss",
+          skipFinalSnapshot: true,
+          applyImmediately: true,
+          tags,
+        };
         refer("docdb", new DocdbCluster(stack, "docdb", { ...documents, manageMasterUserPassword: flag }), writeOnly);
 
         const always = { manageMasterUserPassword: true };

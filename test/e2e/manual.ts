@@ -21,7 +21,9 @@ export function install(folder: string, ...bindings: string[]): void {
     fs.mkdirSync(path.dirname(file), { recursive: true });
     fs.symlinkSync(target, file);
   };
-  ["cdktf", "constructs", "@cdktf/provider-random", "@cdktf/provider-time", ".bin/tsx", ...bindings].forEach((name) => link(name));
+  ["cdktf", "constructs", "@cdktf/provider-random", "@cdktf/provider-time", ".bin/tsx", ...bindings].forEach((name) =>
+    link(name),
+  );
   link(".bin/credential-lifecycle", cliPath());
   buildSync({
     entryPoints: [path.join(root, "lib/index.ts")],
@@ -45,7 +47,10 @@ export function shellIn(ws: Workspace, folder: string) {
     npm_config_update_notifier: "false",
   };
   return async (commands: string): Promise<string> => {
-    const { stdout, stderr } = await promisify(execFile)("bash", ["-e", "-o", "pipefail", "-c", commands], { cwd: folder, env });
+    const { stdout, stderr } = await promisify(execFile)("bash", ["-e", "-o", "pipefail", "-c", commands], {
+      cwd: folder,
+      env,
+    });
     expect({ commands, stderr }).toEqual({ commands, stderr: "" });
     return stripVTControlCharacters(stdout);
   };

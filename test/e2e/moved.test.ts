@@ -7,8 +7,8 @@ import { Construct } from "constructs";
 import { reviewOf, row } from "./plan-review";
 import * as lib from "../../lib";
 import { DbEngine, Delivery, Moved, PasswordStore, RotatingDbUser, RotationSchedule, Workload } from "../../lib";
-import { Vault } from "../lab/vault";
 import { ALL_TOOLS, ONCE_IN_GRID, Coverage, GRID_ONLY, ORDINARY, postgres, scenario, Workspace } from "../lab";
+import { Vault } from "../lab/vault";
 import { buildMoved } from "../releases/moved";
 import { PROGRAMS } from "../releases/programs";
 

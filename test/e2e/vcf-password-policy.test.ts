@@ -81,7 +81,11 @@ scenario(
       vcf.synth((stack) => {
         const policy = new VcfAutoRotatePolicy(stack, id, { ...vcenter(name), every: Duration.days(days) });
         new VcfAutoRotatePolicy(stack, "Off", { ...vcenter("b"), resourceId: "b-id", enabled: false });
-        const rotation = new VcfRotation(stack, "Rotation", { verifyRotation: false, accounts: [vcenter("a")], trigger: `${days}` });
+        const rotation = new VcfRotation(stack, "Rotation", {
+          verifyRotation: false,
+          accounts: [vcenter("a")],
+          trigger: `${days}`,
+        });
         new VcfPassword(stack, "Given", { ...vcenter("c"), password: SecretValue.unsafePlainText(`secret-${days}`) });
         // Terraform hands this consumer's create_before_destroy to all that the rotation depends on.
         Resources.amend(new Marker(stack, "Consumer", { triggers: { version: rotation.version } }), {

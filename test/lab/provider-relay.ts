@@ -141,14 +141,14 @@ function trimmed(message: Buffer, maps: number[], wanted: Set<string>): Buffer {
   const varint = () => {
     let value = 0;
     for (let shift = 0, more = true; more; shift += 7) {
-      value += (message[at] & 127) << shift;
+      value += (message[at] % 128) * 2 ** shift;
       more = message[at++] > 127;
     }
     return value;
   };
   const kept = [Buffer.alloc(5)];
   while (at < message.length) {
-    const [start, field, length] = [at, varint() >> 3, varint()];
+    const [start, field, length] = [at, Math.floor(varint() / 8), varint()];
     const end = at + length;
     // An entry starts with its key.
     const [, keyLength] = maps.includes(field) ? [varint(), varint()] : [];

@@ -59,12 +59,12 @@ export class Proxy extends Faults {
         })
       : http.request({ ...options, agent: false });
     const [answer] = await once(forwarded.end(body), "response");
-    await this.answered(`${method} ${path}`, answer.statusCode);
+    await this.answered?.(`${method} ${path}`, answer.statusCode);
     answer.pipe(response.writeHead(answer.statusCode, answer.headers));
   }
 
   /** Runs after the server has answered a request, and before the client gets that answer. */
-  protected async answered(_request: string, _status: number): Promise<void> {}
+  protected answered?(request: string, status: number): Promise<void>;
 }
 
 const MESSAGE = "refused by the lab";

@@ -3,14 +3,14 @@ import Sequencer from "@jest/test-sequencer";
 
 /** Longest first. Jest remembers durations itself, but not in a fresh clone. */
 const LONGEST = [
-  "fault-matrix/aws",
+  "upgrade",
+  "fault-matrix/stand-in",
   "managed-master",
   "fault-matrix",
   "defaults/",
   "azure/",
   "google/",
   "apply/",
-  "upgrade",
   "write-only",
   "aws-",
   "cross-",

@@ -46,11 +46,12 @@ export class Workspace {
   readonly env: Record<string, string> = {};
   /** Everything that Terraform printed so far. */
   transcript = "";
+  /** How many days `advance` has let pass. */
+  daysAhead = 0;
   private child?: ChildProcess;
   private readonly siblings: Workspace[] = [];
   private readonly applied: Use[] = [];
   private lastApply = 0;
-  private daysAhead = 0;
   private expectsAlarm = false;
   private initialized?: string;
 
@@ -425,5 +426,8 @@ export class Workspace {
 /** A configuration's text in which the time is so many days ahead, whatever it was ahead before. */
 function ahead(text: string, days: number): string {
   const time = /timeadd\((\w*timestamp\(\)), \\"\+\d+s\\"\)|\w*timestamp\(\)/g;
-  return text.replace(time, (call, inner) => `timeadd(${inner ?? call}, \\"+${Math.round(days * 86400)}s\\")`);
+  // moto's clock stays behind, so a new ECS deployment would look older than the restart that asked for it.
+  return text
+    .replaceAll('\\"-5m\\"', '\\"-87600h\\"')
+    .replace(time, (call, inner) => `timeadd(${inner ?? call}, \\"+${Math.round(days * 86400)}s\\")`);
 }

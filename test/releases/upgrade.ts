@@ -98,9 +98,9 @@ export function upgradeScenarios(wanted: (name: string) => boolean): void {
         declare("makes a rotation that is due once, as the release would have", due, async (ws, upgrade) => {
           const before = await upgrade.live();
           ws.advance(91);
-          const wanted = await upgrade.effects();
+          const released = await upgrade.effects();
           upgrade.synth(lib, "1");
-          expect(await upgrade.effects()).toEqual(wanted);
+          expect(await upgrade.effects()).toEqual(released);
           await ws.converge("saved.plan");
           expect(await upgrade.live()).not.toEqual(before);
         });

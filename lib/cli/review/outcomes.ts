@@ -183,8 +183,8 @@ export class Outcomes {
     if (wasNeverDelivered || isEmpty || hasLostRotation(this.graph, instance, isGivenNewSecret(subject))) {
       return UNFINISHED;
     }
-    const hasExpired = owner && timeOf(before[instance.facts.expiresAt ?? ""]) <= this.graph.plannedAt;
-    return hasExpired ? "it has expired" : undefined;
+    const isExpired = owner && timeOf(before[instance.facts.expiresAt ?? ""]) <= this.graph.plannedAt;
+    return isExpired ? "it has expired" : undefined;
   }
 
   private kept(subject: Subject): Outcome {

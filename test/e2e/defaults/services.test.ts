@@ -1,5 +1,6 @@
 /** The defaults of keys, stores and copies in cloud services, on their real providers; and MySQL's, on the stand-in. */
 import { X509Certificate } from "crypto";
+import { EcsService } from "@cdktf/provider-aws/lib/ecs-service";
 import { applies, mended, printed, secret, strategyOf } from "./support";
 import * as lib from "../../../lib";
 import { BOTH_TOOLS, Workspace } from "../../lab";
@@ -37,6 +38,30 @@ mended("an IAM user with two keys keeps both, and a revocation waits for no free
     await accessKey(ws, lib, { trigger: "2", revoke: "leak" }).apply();
     expect(await ws.aws.accessKeys(ws.id)).toEqual([other, (await secret(ws)).AWS_ACCESS_KEY_ID]);
   },
+  slow: true,
+});
+
+mended("an old IAM key outlives an ECS service whose new task does not start", {
+  async steps(ws, library) {
+    await ws.aws.query("iam", "CreateUser", { UserName: ws.id });
+    // moto starts no task.
+    const config = { name: ws.id, desiredCount: 1, ...(await ws.aws.createCluster(ws.id)) };
+    const applied = [];
+    for (const trigger of ["1", "2"]) {
+      ws.synth((stack) => {
+        const restart = [library.Workload.fromResource(new EcsService(stack, "Api", config))];
+        const props = { username: ws.id, trigger, strategy: strategyOf(library, "overlap") };
+        new library.RotatingAccessKey(stack, "Key", props).deliverTo(
+          library.Delivery.secretsManager({ restart, rolloutTimeout: lib.Duration.seconds(1) }),
+        );
+      });
+      applied.push(await applies(ws));
+    }
+    return { applied, keys: (await ws.aws.accessKeys(ws.id)).length };
+  },
+  released: { applied: [true, true], keys: 1 },
+  now: { applied: [true, false], keys: 2 },
+  afterwards: async (ws) => expect(printed(ws)).toContain("the ECS service Stack/Api has not rolled out"),
   slow: true,
 });
 

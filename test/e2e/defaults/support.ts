@@ -5,12 +5,12 @@ import { lastRelease, Library } from "../../releases/releases";
 
 export interface Mended<T> {
   /** Returns what a user would see. */
-  steps(ws: Workspace, library: Library): Promise<T>;
+  steps: (ws: Workspace, library: Library) => Promise<T>;
   /** What they saw with 1.1.0. */
   released: T;
   now: T;
   /** Goes on with the working tree alone, as from a stop to its remedy. */
-  afterwards?(ws: Workspace): Promise<unknown>;
+  afterwards?: (ws: Workspace) => Promise<unknown>;
   coverage?: Coverage;
   /** For a slow provider: 1.1.0 then runs in the full grid only. */
   slow?: boolean;

@@ -70,6 +70,9 @@ export const vault = forEachStrategy({
 
 export const azure = forEachStrategy({
   build(lib, scope, name, props, ws) {
+    if (ws) {
+      ws.cloud.fake(Entra).daysAhead = ws.daysAhead;
+    }
     const application = ws?.cloud.fake(Entra).application(name) ?? {
       id: `/applications/${GUID}`,
       clientId: GUID.replace("1", "6"),
@@ -103,7 +106,7 @@ export const google = forEachStrategy({
       }),
     );
   },
-  providers: googleProvider,
+  providers: (stack) => googleProvider(stack),
   prepare: (ws, name) => [ws.cloud.fake(GoogleIam).addAccount(name), ws.cloud.fake(GoogleSecrets)],
   async live(ws, name) {
     const secrets = ws.cloud.fake(GoogleSecrets);

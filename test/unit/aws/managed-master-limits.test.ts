@@ -161,6 +161,22 @@ test.each<Schedule>([
   ]);
 });
 
+test("a marker remembers that rotation was given, so that removing it stops the plan", () => {
+  const marker = (props: ManagedMasterSecretRefProps) =>
+    Object.entries(build(CLUSTER, true, {}, props).json.resource.terraform_data).find(([name]) =>
+      name.includes("_Scheduled_"),
+    );
+  const [given, removed] = [marker(rotation(GOOD_SCHEDULES[0]))!, marker({})!];
+  expect([removed[0], given[1]]).toEqual([given[0], { input: "rotation" }]);
+  expect(removed[1]).toMatchObject({
+    input: "",
+    lifecycle: {
+      ignore_changes: ["input"],
+      postcondition: [{ condition: expect.stringContaining('self.input == ""') }],
+    },
+  });
+});
+
 test("a token as an id is refused", () => {
   expect(() =>
     build(CLUSTER, true, {}, {}, (stack, master) =>

@@ -1,6 +1,6 @@
 /** Content and workloads that a delivery cannot serve. */
 import { TerraformResource, TerraformStack, TerraformVariable, Token } from "cdktf";
-import { DbEngine, Delivery, IDelivery, PasswordStore, RotatingDbUser, Workload } from "../../../lib";
+import { DbEngine, Delivery, IDelivery, RotatingDbUser, Workload } from "../../../lib";
 import { synth, warnings } from "../synth";
 
 const deliver =
