@@ -94,7 +94,7 @@ function repeat(body: Json, block: string, repetition: Repetition): void {
   const fixed = Object.keys(args).filter((name) => isResource && blocksIn(args[name]).includes(instances));
   const ignored = (lifecycle as Json | undefined)?.ignore_changes ?? [];
   if (fixed.length > 0 && ignored !== "all") {
-    body.lifecycle = { ...(lifecycle as Json), ignore_changes: [...new Set([ignored, fixed].flat())] };
+    body.lifecycle = { ...(lifecycle as Json), ignore_changes: [...new Set([ignored, fixed.sort()].flat())] };
   }
   Object.assign(
     body,
