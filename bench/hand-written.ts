@@ -7,7 +7,6 @@ import {
   Fn,
   Op,
   TerraformCondition,
-  TerraformElement,
   TerraformResource,
   TerraformResourceLifecycle,
   TerraformSelf,
@@ -52,21 +51,6 @@ class Data extends TerraformResource {
   }
 }
 
-/** cdktf has no class for a `check` block. */
-class Check extends TerraformElement {
-  constructor(
-    scope: Construct,
-    id: string,
-    private readonly assertion: object,
-  ) {
-    super(scope, id);
-  }
-
-  toTerraform(): object {
-    return { check: { [this.friendlyUniqueId]: { assert: [this.assertion] } } };
-  }
-}
-
 const address = (resource: TerraformResource): string =>
   `${resource.terraformResourceType}.${resource.friendlyUniqueId}`;
 
@@ -75,7 +59,28 @@ function stamp(scope: Construct, id: string, triggers: object, postcondition?: T
   return new Data(scope, id, body, { ignoreChanges: ["input"], postcondition });
 }
 
-/** The same resources, conditions, checks and description that the library emits, in plain cdktf. */
+const ROLE_SETTINGS = [
+  "assume_role",
+  "bypass_row_level_security",
+  "connection_limit",
+  "create_database",
+  "create_role",
+  "idle_in_transaction_session_timeout",
+  "inherit",
+  "replication",
+  "search_path",
+  "statement_timeout",
+  "superuser",
+  "valid_until",
+];
+
+/** Gives arguments the values that an adoption would have noted. */
+function keepSettings(resource: TerraformResource, paths: string[]): void {
+  const kept = new Data(resource, "Kept", { input: "{}" }, { ignoreChanges: ["input"] });
+  paths.forEach((path) => resource.addOverride(path, `\${try(jsondecode(${address(kept)}.input)["${path}"], null)}`));
+}
+
+/** The same resources, conditions and description that the library emits, in plain cdktf. */
 export const sound: Job = (stack, count, prefix) => {
   const clock = new Rotating(stack, "Clock", { rotationDays: 90, triggers: { manual: "" } });
   const epoch = new Data(
@@ -93,6 +98,7 @@ export const sound: Job = (stack, count, prefix) => {
       new Password(scope, "Password", { ...RULES, keepers: { rotation: started.id } }).result,
     );
     const role = new Role(scope, "Role", { name, login: true, password, lifecycle: { ignoreChanges: ["roles"] } });
+    keepSettings(role, ROLE_SETTINGS);
     const resource = Fn.element([role.name], Fn.lengthOf(role.id));
     const born = stamp(scope, "Born", { resource });
     const sameRun = (other: Data) => Op.eq(TerraformSelf.getString("input"), other.getStringAttribute("input"));
@@ -115,7 +121,7 @@ export const sound: Job = (stack, count, prefix) => {
         },
       ],
     );
-    new SecretV1(scope, "Secret", {
+    const secret = new SecretV1(scope, "Secret", {
       metadata: { namespace: prefix, name: `db-${i}` },
       data: {
         username: Fn.sensitive(role.name),
@@ -125,14 +131,29 @@ export const sound: Job = (stack, count, prefix) => {
         postcondition: [{ condition: "${try(length(self.data) > 0, false)}", errorMessage: "The Secret is empty." }],
       },
     });
+    keepSettings(secret, ["metadata.labels", "metadata.annotations", "type", "immutable"]);
+    const updated = new Data(
+      scope,
+      "Updated",
+      { input: "${plantimestamp()}" },
+      { ignoreChanges: ["input"], replaceTriggeredBy: [address(role)] },
+    );
     const memberships = Fn.try([Fn.sort(role.roles), []]);
-    new Check(scope, "Memberships", {
-      condition: Op.or(
-        Op.neq(started.getStringAttribute("input"), Fn.plantimestamp()),
-        Op.lt(Fn.lengthOf(memberships), 1),
-      ),
-      error_message: `${scope.node.path}: this rotation grants the role's memberships (${Fn.join(", ", memberships)}) again.`,
-    });
+    stamp(scope, "Updates", {}, [
+      {
+        condition: Op.or(
+          Op.neq(updated.getStringAttribute("input"), Fn.plantimestamp()),
+          Op.lt(Fn.lengthOf(memberships), 1),
+        ).toString(),
+        errorMessage: `${scope.node.path}: this update grants the role's memberships (${Fn.join(", ", memberships)}) again.`,
+      },
+    ]);
+    new Data(scope, "InPlace", { input: "in place" });
+    const switched = {
+      condition: '${self.input == ""}',
+      errorMessage: `${scope.node.path}: the strategy has changed.`,
+    };
+    new Data(scope, "Switch", { input: "" }, { ignoreChanges: ["input"], postcondition: [switched] });
     rotations.push(address(started));
     gates.push(address(applied));
     driven.push({ resource: address(role), by: address(started), rotation: scope.node.path });

@@ -27,10 +27,8 @@ app.synth();
 const { user, system } = process.cpuUsage(start);
 const seconds = (user + system) / 1e6;
 const megabytes = (process.resourceUsage().maxRSS * 1024) / 1e6;
-const { resource, check, variable } = JSON.parse(
-  fs.readFileSync(path.join(outdir, "stacks/Stack/cdk.tf.json"), "utf8"),
-);
-const resources = Object.entries<object>({ ...resource, check, variable })
+const { resource, variable } = JSON.parse(fs.readFileSync(path.join(outdir, "stacks/Stack/cdk.tf.json"), "utf8"));
+const resources = Object.entries<object>({ ...resource, variable })
   .map(([type, named]) => `${Object.keys(named).length} ${type}`)
   .join();
 fs.rmSync(outdir, { recursive: true });

@@ -50,6 +50,7 @@ export class IdentityScope {
 
 /** jsii allows no getter with such a name in the class itself. */
 function refuseMember(member: string, fix: string): void {
+  // eslint-disable-next-line no-restricted-syntax -- The class is our own.
   Object.defineProperty(IdentityScope, member, {
     get() {
       throw new Error(withStep(`IdentityScope.${member}: no longer exists; ${fix}`, "identityScope"));
