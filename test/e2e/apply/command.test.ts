@@ -34,7 +34,9 @@ function start(ws: Workspace, args: string[], variables = {}) {
       }
     },
     async ends(code: number) {
-      expect([(await closed)[0], saved(), output]).toEqual([code, [], output]);
+      // As a shell reports it. A second Ctrl-C can arrive when the command has done all but exit.
+      const [status, signal] = await closed;
+      expect([signal === "SIGINT" ? 130 : status, saved(), output]).toEqual([code, [], output]);
       return output;
     },
   };
