@@ -11,8 +11,7 @@ export async function emptyPlan(): Promise<void> {
   for (const tool of ["terraform", "opentofu"] as const) {
     const applied = async (job: Job) => {
       const ws = await Workspace.create(tool);
-      // The lab's tuning is not what users run with.
-      ws.env.GOGC = "100";
+      ws.untune();
       ws.synth((stack) => job(stack, USERS, ws.id));
       await ws.converge();
       return async () => {

@@ -19,6 +19,11 @@ import { addressOf, blocksIn, Repetition } from "../terraform/private/repetition
 /** The key of the first generation's instances. It is fixed, so that a `moved` block can name it. */
 const FIRST = "first";
 
+/** The locals that hold the keys of the previous generation, of the next, and of all. */
+const VIEWS = ["PreviousKey", "NextKey", "AllKeys"] as const;
+
+type View = (typeof VIEWS)[number];
+
 const secondsOf = (wait?: Duration): number | undefined => (wait?.isUnresolved ? undefined : wait?.toSeconds());
 
 const allIn = perStack((): Generations[] => []);
@@ -46,7 +51,11 @@ export class Generations {
   public static _versionsIn(scope: IConstruct, value: unknown): string[] {
     const all = allIn(scope);
     const text = all.length > 0 ? JSON.stringify(Synthesis.peek(scope, value)) : "";
-    return all.flatMap(({ views }) => views.filter((view) => text.includes(addressOf(view))).map((v) => v.asString));
+    return all.flatMap(({ views }) =>
+      VIEWS.flatMap((id) => views.get(id) ?? [])
+        .filter((view) => text.includes(addressOf(view)))
+        .map((view) => view.asString),
+    );
   }
 
   /** Whether a new generation is first the next one, because the strategy has `activateAfter`. */
@@ -80,8 +89,8 @@ export class Generations {
   private readonly timetable: Timetable;
   private readonly stops: Stops;
   private readonly repetition: Repetition;
-  /** The locals that hold the keys of the previous generation, of the next, and of all. */
-  private readonly views: TerraformLocal[];
+  /** Each is made when it is first read, since Terraform evaluates even a local that nothing uses. */
+  private readonly views = new Map<View, TerraformLocal>();
   private limit = { count: 3, reason: "at most three credentials can live at once" };
   private deliversPrevious = false;
 
@@ -93,21 +102,16 @@ export class Generations {
     const { rotation } = context;
     const history = (this.history = new History(context, startId));
     const capacity = lateString(() => Hcl.of`${this.limit.count}`);
-    const { current, previous, alive } = (this.timetable = new Timetable(context, history, options, capacity));
+    const { current, alive } = (this.timetable = new Timetable(context, history, options, capacity));
     this.stops = new Stops(context, history, this.timetable, options);
     this.stops.requireRoom(() => this.limit);
     this._consumers = this.stops.consumers;
 
     const local = (id: string, value: string): TerraformLocal => new TerraformLocal(rotation, id, value);
-    const key = (time: string): string => Hcl.of`(${time} == ${history.first} ? ${FIRST} : ${time})`;
-    const instances = local("Generations", Hcl.of`{for time in ${alive} : ${key(Hcl.of`time`)} => time}`);
-    const chosen = local("CurrentKey", key(current));
+
+    const instances = local("Generations", Hcl.of`{for time in ${alive} : ${this.key(Hcl.of`time`)} => time}`);
+    const chosen = local("CurrentKey", this.key(current));
     this.repetition = new Repetition(TerraformStack.of(rotation), addressOf(instances), addressOf(chosen));
-    this.views = [
-      local("PreviousKey", key(previous)),
-      local("NextKey", key(history.times[0])),
-      local("AllKeys", Hcl.of`[for time in ${alive} : ${key(Hcl.of`time`)}]`),
-    ];
     this.hasNext = options.activateAfter !== undefined;
     this.issuedAt = instances.asString;
     this.isSuperseded = Hcl.of`(timecmp(${this.issuedAt}, ${this.repetition.at(addressOf(chosen), this.issuedAt)}) < 0)`;
@@ -117,7 +121,7 @@ export class Generations {
     allIn(rotation).push(this);
     describeGenerations(rotation, () => ({
       blocks: [...this.repetition.blocks].slice(1),
-      keys: [instances, chosen, ...this.views].map(addressOf),
+      keys: [instances, chosen, ...this.views.values()].map(addressOf),
       by: blocksIn(Synthesis.peek(rotation, startId))[0],
       rotation: rotation.node.path,
       duration: secondsOf(options.duration),
@@ -157,17 +161,20 @@ export class Generations {
       this.deliversPrevious = true;
       this.stops.requirePreviousWasDelivered();
     }
-    return Hcl.of`${this.repetition.at(addressOf(this.views[0]), value)}`;
+    const view = this.view("PreviousKey", this.key(this.timetable.previous));
+    return Hcl.of`${this.repetition.at(addressOf(view), value)}`;
   }
 
   /** The value that an expression has in the next generation. While there is none, its current value. */
   public next(value: string): string {
-    return Hcl.of`${this.repetition.at(addressOf(this.views[1]), value)}`;
+    const view = this.view("NextKey", this.key(this.history.times[0]));
+    return Hcl.of`${this.repetition.at(addressOf(view), value)}`;
   }
 
   /** An expression for the list of a value in each live generation, newest first. */
   public all(value: string): string {
-    return Hcl.of`[for generation in ${this.views[2].asString} : ${this.repetition.at("generation", value)}]`;
+    const view = this.view("AllKeys", Hcl.of`[for time in ${this.timetable.alive} : ${this.key(Hcl.of`time`)}]`);
+    return Hcl.of`[for generation in ${view.asString} : ${this.repetition.at("generation", value)}]`;
   }
 
   /**
@@ -247,5 +254,16 @@ export class Generations {
       }
     };
     Synthesis.whenComplete(resource, { run });
+  }
+
+  /** The key of a generation's instances. */
+  private key(time: string): string {
+    return Hcl.of`(${time} == ${this.history.first} ? ${FIRST} : ${time})`;
+  }
+
+  private view(id: View, value: string): TerraformLocal {
+    const view = this.views.get(id) ?? new TerraformLocal(this.context.rotation, id, value);
+    this.views.set(id, view);
+    return view;
   }
 }

@@ -44,6 +44,8 @@ export class Workspace {
   readonly cloud = new Cloud(this.dir);
   /** Further variables for each run, such as `TF_VAR_*`. */
   readonly env: Record<string, string> = {};
+  /** Changes the text of each configuration before it is written. */
+  rewrite = (text: string): string => text;
   /** Everything that Terraform printed so far. */
   transcript = "";
   /** How many days `advance` has let pass. */
@@ -118,7 +120,7 @@ export class Workspace {
         wait.create_duration = "0s";
       }
     }
-    const text = JSON.stringify({ ...config, terraform, provider }, null, 1);
+    const text = this.rewrite(JSON.stringify({ ...config, terraform, provider }, null, 1));
     fs.writeFileSync(this.file("cdk.tf.json"), this.daysAhead ? ahead(text, this.daysAhead) : text);
   }
 
@@ -128,6 +130,11 @@ export class Workspace {
     edit((type, prefix) => Object.entries(config.resource[type]).find(([name]) => name.startsWith(prefix))![1]);
     this.configure(config);
     this.expectAlarm();
+  }
+
+  /** Takes back the settings of `environment()` that make runs faster, so that they cost what they cost for users. */
+  untune(): void {
+    Object.assign(this.env, { GOGC: "", GOMAXPROCS: "", TF_DISABLE_PLUGIN_TLS: "", TF_LOG_SDK: "" });
   }
 
   /** Lets applies fail the plan review until the next `synth`, since the scenario loses a credential on purpose. */
@@ -365,6 +372,8 @@ export class Workspace {
       // The workers already fill every core. And a provider talks over a private socket, so it needs no certificate.
       GOMAXPROCS: "1",
       TF_DISABLE_PLUGIN_TLS: "1",
+      // A provider writes its debug log even if Terraform throws it away.
+      TF_LOG_SDK: "off",
       ...this.cloud.env,
       ...this.env,
     };

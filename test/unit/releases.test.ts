@@ -16,6 +16,8 @@ const HARMLESS: RegExp[] = [
   / was \{"resource":"\$\{(\S+)\}"(.*) and is \{"resource":"\$\{\[\1, \S+\]\[0\]\}"\2$/,
   // The option was removed, and the parameter gets the same value once more.
   /^terraform_data\.Token_Parameter_site-a_Write_Started_/,
+  // The same times, which other resources now remember.
+  /_Rotation_(Issued|Activated|Delivered|Published)_\w+: for_each was .*Rotation_Before_.* and is .*Rotation_(Times|Last)_/,
   // Only skipFirstWait read it.
   /^terraform_data\.\S*Rotation_FirstRun_\w+ is gone$/,
 ];

@@ -31,7 +31,7 @@ export function timetableOf(state: State, rotation: Place, block: Block): Timeta
     .filter(({ isTainted, isDeposed }) => !isTainted && !isDeposed)
     .map((instance) => ({ instance, issuedAt: timeOf(instance.key) || state.recorded(rotation, "Origin") }))
     .sort((a, b) => b.issuedAt - a.issuedAt);
-  const active = Math.max(...instancesOf("Active").map((latch) => latch.time("base_rfc3339")));
+  const active = Math.max(...["Active", "Overtaken"].flatMap(instancesOf).map((latch) => latch.time("base_rfc3339")));
   const at = live.findIndex(({ issuedAt }) => issuedAt <= active);
   const position = at < 0 ? live.length - 1 : at;
   const current: Generation | undefined = live[position];

@@ -2,10 +2,10 @@
  * A seeded walk through time passing, applies, edits, revocations and failed writes. After each step it checks the rules
  * of `keepPrevious`, knowing only what the Secrets hold and which logins work.
  *
- * `MODEL_SEEDS=1,2,3 MODEL_STEPS=60` makes it long.
+ * `MODEL_SEEDS=1,2,3 MODEL_STEPS=60` makes it long. With `MODEL_COLLISIONS=16`, 15 of 16 rotations choose the same latch.
  */
 import fc from "fast-check";
-import { days, keep, Site, working } from "./site";
+import { collide, days, keep, Site, working } from "./site";
 import { postgres, remedies, scenario, Workspace } from "../../lab";
 import { Login } from "../../lab/postgres";
 
@@ -92,7 +92,8 @@ class Walk {
     const isStopped =
       (!ok && !output.includes("will perform the following")) || /Resource \w+condition failed/.test(output);
     this.log.push(
-      `day ${this.now.toFixed(1)}: ${edit}, ${fault}: ${ok ? "applied" : isStopped ? "stopped" : "failed"}`,
+      `day ${this.now.toFixed(1)}: ${edit}, ${fault}: ${ok ? "applied" : isStopped ? "stopped" : "failed"}, ` +
+        `${this.ws.addresses().filter((address) => /_Link\d_/.test(address)).length} links`,
     );
     if (isStopped) {
       expect(this.revoking).toBe(false);
@@ -223,6 +224,7 @@ class Walk {
 
 for (const seed of SEEDS) {
   scenario(`the rules hold at each of ${STEPS} steps of the walk ${seed}`, async (ws) => {
+    collide(ws, Number(process.env.MODEL_COLLISIONS ?? 2));
     const walk = new Walk(new Site(ws), seed % 2 ? undefined : 2);
     await walk.start();
     try {

@@ -18,6 +18,16 @@ export const { days } = Duration;
 export const keep = (duration: number, options?: Partial<KeepPreviousOptions>) =>
   RotationStrategy.keepPrevious({ duration: days(duration), ...options });
 
+/**
+ * Has rotations choose the same `Recent` latch, which they do half the time. See `last-rotation.ts` in the library.
+ *
+ * @param oneIn One rotation in so many still chooses the other latch. By default none does.
+ */
+export function collide(ws: Workspace, oneIn = 2 ** 33): void {
+  const choice = /(?<=count\.index == )(parseint\(substr\(sha256.*?, 16\)) % 2/g;
+  ws.rewrite = (text) => text.replace(choice, `floor($1 % ${oneIn} / ${oneIn - 1})`);
+}
+
 /** The wait for a rollout has its own scenarios. */
 const NO_WAIT = { waitForRollout: false };
 

@@ -22,15 +22,22 @@ export const named = (scope: Construct, id: string, value: string): string =>
  * A `time_offset` behaves like this, because its `base_rfc3339` is optional and computed. It is updated in place, so an
  * interrupted run cannot lose it.
  *
+ * @param count A number, or an expression for one.
  * @param time An expression that may use `count.index`.
  */
-export function latches(scope: Construct, id: string, count: number, time: string): string {
+export function latches(scope: Construct, id: string, count: number | string, time: string): string {
   useProvider(scope, "time");
   const body = { base_rfc3339: time, offset_seconds: 0 };
   const resource = new RawResource(scope, id, { type: "time_offset", body });
-  resource.count = count;
+  resource.addOverride("count", count);
+  if (typeof count === "string") {
+    keepRemovalOrder(resource);
+  }
   return Hcl.of`${Hcl.code(Resources.address(resource))}[*].base_rfc3339`;
 }
+
+/** The list of what a marker with `count` has recorded. */
+export const recordsOf = (marker: TerraformResource): string => Hcl.of`${Hcl.code(Resources.address(marker))}[*].input`;
 
 /** A marker with `for_each`, which has one instance for each generation's time. */
 export interface Markers {
@@ -40,7 +47,13 @@ export interface Markers {
 }
 
 /** Makes a marker for each of `times`, which records a value when it is created and whenever `trigger` changes. */
-export function markersFor(scope: Construct, id: string, times: string[], record: unknown, trigger?: string): Markers {
+export function markersFor(
+  scope: Construct,
+  id: string,
+  times: string | string[],
+  record: unknown,
+  trigger?: string,
+): Markers {
   const resource = new Marker(scope, id, { record: Hcl.of`${record}`, triggers: { trigger } });
   resource.addOverride("for_each", Hcl.of`toset(${times})`);
   keepRemovalOrder(resource);

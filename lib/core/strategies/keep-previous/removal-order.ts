@@ -2,7 +2,7 @@ import { TerraformResource } from "cdktf";
 import { Resources, Synthesis } from "../../../terraform";
 
 /**
- * Writes out `create_before_destroy` on a resource with `for_each`, if Terraform would extend it there from a consumer.
+ * Writes out `create_before_destroy` on a resource whose instances come and go, if Terraform would extend it there from a consumer.
  *
  * A full plan is the same either way. But a plan with `-target` may leave that consumer out. The instance that it
  * removes still has the setting from state, and the markers that it replaces would not, which is a dependency cycle.

@@ -40,7 +40,7 @@ export class Stops {
     const { rotation } = context;
     const { current, oldest, activated } = timetable;
     this.room = new RunMarker(rotation, "Retired", { oldest });
-    this.delivered = markersFor(rotation, "Delivered", history.times, NOW, notBefore(current, EACH));
+    this.delivered = markersFor(rotation, "Delivered", history.list, NOW, notBefore(current, EACH));
     this.requireWait(
       this.delivered,
       oldest,
@@ -50,7 +50,7 @@ export class Stops {
         `this run would remove the previous credential, but a delivery of the new one failed or came late, so consumers may need it until ${until}`,
     );
     if (activateAfter) {
-      const published = markersFor(rotation, "Published", history.times, NOW);
+      const published = markersFor(rotation, "Published", history.list, NOW);
       const step = Hcl.of`try(${activated.recorded(current)}.planned, "")`;
       this.requireWait(
         published,
@@ -70,8 +70,11 @@ export class Stops {
       `${context.owner.node.path}: this rotation needs the place of an older credential that is still in use, or ` +
       `within its duration, and ${lateString(() => limit().reason)}. Shorten the strategy's duration or activateAfter, ` +
       `or wait until it is over. ${POSTPONE} To end all older credentials now, set revoke.`;
-    const last = lateString(() => history.times[limit().count - 1]);
-    Resources.amend(this.room, { precondition: { condition: notBefore(timetable.oldest, last), message } });
+    // Only a run that ends a generation is checked, so that a longer `duration` does not stop the plans after it.
+    const forThree = Hcl.of`(self.input != ${NOW} || ${timetable.hasRoom})`;
+    const forTwo = Hcl.of`(${forThree} && ${notBefore(timetable.oldest, history.times[1])})`;
+    const condition = lateString(() => (limit().count === 2 ? forTwo : forThree));
+    Resources.amend(this.room, { postcondition: { condition, message } });
   }
 
   /**

@@ -7,11 +7,14 @@
  *
  * A generation is given here by its time, as in `History`.
  */
+import { TerraformResource } from "cdktf";
 import { Construct } from "constructs";
 import { History } from "./history";
-import { EACH, latches, Markers, markersFor, named, START } from "./memory";
+import { EACH, latches, Markers, markersFor, named, recordsOf, START } from "./memory";
+import { keepRemovalOrder } from "./removal-order";
 import { Duration } from "../../../props";
-import { Hcl, RunMarker } from "../../../terraform";
+import { Hcl, Resources, RunMarker } from "../../../terraform";
+import { Fragment } from "../../../terraform/private/fragment";
 import { latest, notBefore, NOW } from "../../../terraform/private/times";
 import type { KeepPreviousOptions } from "../../rotation-strategy";
 import { StrategyContext } from "../wiring";
@@ -39,6 +42,9 @@ export class Timetable {
   /** For each generation, when it or a newer one became current. */
   readonly activated: Markers;
 
+  /** Whether it is time to end whatever is older than the last three generations. */
+  readonly hasRoom: string;
+
   /** Replacing it starts every running wait again. */
   readonly restart: RunMarker;
 
@@ -46,11 +52,12 @@ export class Timetable {
   constructor(context: StrategyContext, history: History, options: KeepPreviousOptions, capacity: string) {
     const { rotation } = context;
     const { duration, activateAfter } = options;
-    const { times } = history;
-    const time = Hcl.of`${times}[count.index]`;
+    const { list: times } = history;
+    const [newest, before, third] = history.times;
     this.restart = new RunMarker(rotation, "Restart");
     this.exempt = exemptOf(rotation, history, rotation.revokedAt);
-    const isExempt = notBefore(this.exempt, time);
+    const isExempt = (time: string): string => notBefore(this.exempt, time);
+    const otherwise = this.seed(rotation, history, options);
     const hasPassed = (start: string, from: string, wait: Duration, now: string): string => {
       // A wait never starts before its plan was made, even if the machine that applied it had a slow clock.
       const end = after(latest([from, Hcl.of`${start}.planned`, this.restart.recorded]), wait);
@@ -58,23 +65,46 @@ export class Timetable {
       return Hcl.of`(${start}.planned == ${NOW} ? false : ${notBefore(now, end)})`;
     };
 
-    // If a newer generation was issued while this one still waited, this one never becomes current. So for an older
-    // generation, the wait must have been over by the time of the newest rotation.
-    const issued = history.issued.recorded(time);
-    const until = Hcl.of`(count.index == 0 ? ${NOW} : ${times[0]})`;
-    const isDue = activateAfter ? hasPassed(issued, Hcl.of`${issued}.applied`, activateAfter, until) : true;
-    const active = latches(rotation, "Active", 2, history.latched(Hcl.of`(${isExempt} || ${isDue})`, time));
-    this.current = named(rotation, "Current", latest(active));
+    const isDue = (time: string, by: string, wait: Duration): string => {
+      const issued = history.issued.recorded(time);
+      return Hcl.of`(${isExempt(time)} || ${hasPassed(issued, Hcl.of`${issued}.applied`, wait, by)})`;
+    };
+    const step = activateAfter ? Hcl.of`(${isDue(newest, NOW, activateAfter)} ? ${newest} : ${otherwise})` : newest;
+    const active = Hcl.of`one(${latches(rotation, "Active", 1, step)})`;
+    if (activateAfter) {
+      // If a newer generation was issued while one still waited, that one never becomes current. So for the generation
+      // before the newest, the wait must have been over by the time of the newest rotation.
+      const late = Hcl.of`(${notBefore(active, before)} ? ${active} : ${isDue(before, newest, activateAfter)} ? ${before} : null)`;
+      const overtaken = Hcl.of`one(${latches(rotation, "Overtaken", 1, late)})`;
+      this.current = named(rotation, "Current", latest([active, overtaken]));
+      const [from, to] = ["Active", "Overtaken"].map((id) =>
+        Resources.address(rotation.node.findChild(id) as TerraformResource),
+      );
+      // In state from 1.1.0, the two latches are one resource.
+      new Fragment(rotation, "ActiveMoves", { moved: [{ from: `${from}[1]`, to: `${to}[0]` }] });
+    } else {
+      this.current = named(rotation, "Current", active);
+    }
     this.activated = markersFor(rotation, "Activated", times, START, notBefore(this.current, EACH));
 
     // `duration` normally counts from the apply. But if the next rotation needs the older generation's place, it counts
     // from the plan. The plan was made before the schedule's clock started, so even a `duration` of the whole period is
     // over when that rotation is due.
-    const start = this.activated.recorded(time);
-    const from = Hcl.of`(count.index >= ${capacity} - 1 ? ${start}.planned : ${start}.applied)`;
-    const isOver = Hcl.of`(${notBefore(this.current, time)} && ${hasPassed(start, from, duration, NOW)})`;
-    const ended = latches(rotation, "Oldest", 3, history.latched(Hcl.of`(${isExempt} || ${isOver})`, time));
-    this.oldest = named(rotation, "OldestAlive", latest(ended));
+    const isOver = (time: string, place: unknown): string => {
+      const start = this.activated.recorded(time);
+      const from = Hcl.of`${start}[${place} >= ${capacity} - 1 ? "planned" : "applied"]`;
+      return Hcl.of`(${isExempt(time)} || ${notBefore(this.current, time)} && ${hasPassed(start, from, duration, NOW)})`;
+    };
+    const time = Hcl.of`${times}[count.index]`;
+    const ended = latches(
+      rotation,
+      "Oldest",
+      2,
+      Hcl.of`(${isOver(time, Hcl.code("count.index"))} ? ${time} : ${otherwise})`,
+    );
+    // The step to the third generation needs no latch, since `Stops` lets no rotation pass without it.
+    this.oldest = named(rotation, "OldestAlive", latest(Hcl.of`concat(${ended}, [${third}])`));
+    this.hasRoom = Hcl.of`(${notBefore(latest(ended), third)} || ${isOver(third, 2)})`;
 
     const each = Hcl.of`time`;
     this.alive = named(
@@ -86,6 +116,27 @@ export class Timetable {
     const wasCurrent = Hcl.of`(!${notBefore(each, this.current)} && ${planned(each)} != ${planned(this.current)})`;
     const earlier = Hcl.of`[for time in ${this.alive} : time if ${wasCurrent}]`;
     this.previous = named(rotation, "Previous", latest(Hcl.of`concat([${this.oldest}], ${earlier})`));
+  }
+
+  /**
+   * The input for a latch whose step is not due. That is null, so that it keeps what it has.
+   *
+   * But after a switch of strategy the latches are new, and have nothing to keep. They are then given the time of the
+   * first generation, until the next rotation. An edit of a wait ends that sooner, or it could undo a step.
+   */
+  private seed(scope: Construct, history: History, { duration, activateAfter }: KeepPreviousOptions): string {
+    const waits = {
+      duration: duration.toSeconds(),
+      activateAfter: activateAfter?.toSeconds(),
+      restart: this.restart.id,
+    };
+    const edited = new RunMarker(scope, "Waits", waits);
+    edited.addOverride("count", Hcl.of`(${history.isNew} && ${history.firstIsInherited} ? 1 : 0)`);
+    keepRemovalOrder(edited);
+    Resources.amend(history.issued.resource, { dependsOn: [edited] });
+    const switchedAt = Hcl.of`${history.issued.recorded(history.times[0])}.planned`;
+    const isUnedited = Hcl.of`anytrue([for time in ${recordsOf(edited)} : ${notBefore(switchedAt, Hcl.of`time`)}])`;
+    return Hcl.of`(${isUnedited} ? ${history.first} : null)`;
   }
 }
 
