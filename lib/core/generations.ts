@@ -3,7 +3,7 @@ import { IConstruct } from "constructs";
 import { addressBeside } from "./private/former-addresses";
 import type { KeepPreviousOptions } from "./rotation-strategy";
 import { Duration, Props } from "../props";
-import { Hcl, Resources, Synthesis } from "../terraform";
+import { Hcl, Marker, Resources, Synthesis } from "../terraform";
 import { History } from "./strategies/keep-previous/history";
 import { keepRemovalOrder } from "./strategies/keep-previous/removal-order";
 import { Stops } from "./strategies/keep-previous/stops";
@@ -221,14 +221,17 @@ export class Generations {
   }
 
   /**
-   * An expression for the value that a trigger of the rotation had when the generation was issued.
+   * Stops the plan while a generation lives that was issued with another value of a trigger.
    *
+   * @param former The marker in which 1.1.0 recorded the value for each generation. It is kept until two generations
+   * have recorded it in the present way.
    * @internal
    */
-  public _triggerAtIssue(key: string, now: string): string {
-    const { first, formerTriggers } = this.history;
-    const isFormer = Hcl.of`(${this.issuedAt} == ${first} && can(${formerTriggers}.manual))`;
-    return Hcl.of`(${isFormer} ? try(${formerTriggers}[${key}], "") : ${now})`;
+  public _requireAsAtIssue(key: string, now: string, message: string, former: Marker): void {
+    const isNeeded = this.stops.requireSame(key, now, message);
+    const keys = Hcl.of`[for time in ${this.timetable.alive} : ${this.key(Hcl.of`time`)} if ${isNeeded}]`;
+    former.addOverride("for_each", Hcl.of`toset(${keys})`);
+    Resources.amend(former, { postcondition: { condition: Hcl.of`(self.input == ${now})`, message } });
   }
 
   /**

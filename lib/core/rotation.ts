@@ -13,7 +13,7 @@ import { Props } from "../props";
 import { upgradeError } from "../props/private/upgrade";
 import { LifecycleCondition, Hcl, Marker, Remedy, Resources, RunMarker, Synthesis } from "../terraform";
 import { StrategyWiring } from "./strategies/wiring";
-import { describeDriven, describeMarker, forgetMarker } from "../terraform/private/description";
+import { describeDriven, describeMarker, describeRecords, forgetMarker } from "../terraform/private/description";
 import { StrategyName } from "../terraform/private/description-format";
 import { lateString } from "../terraform/private/expression";
 import { Json } from "../terraform/private/paths";
@@ -263,6 +263,11 @@ export class Rotation extends Construct {
     }
     // Kept under every strategy, so that the first update after a change of strategy is checked like any other.
     this.created = new RunMarker(this, "Born", { resource: identity ?? resource.getStringAttribute("id") });
+    if (replace && this._livesInCopies) {
+      // Such a secret is never updated, so only its first run matters. That saves each rotation two writes of state.
+      Resources.amend(this.created, { ignoreChanges: ["triggers_replace"] });
+      describeRecords(this.created);
+    }
     this.guardNewAccounts();
     this.adviseOnRevocation(resource);
     return this.wiring.track(resource, this.created, options);

@@ -1,10 +1,10 @@
 import { Construct } from "constructs";
 import { Props } from "../../props";
-import { Hcl, Marker, Resources } from "../../terraform";
+import { Marker } from "../../terraform";
 import type { Rotation } from "../rotation";
 
 interface Setting {
-  /** The construct id of the marker that remembers the value for each generation. */
+  /** The construct id of the marker that holds the value in state from 1.1.0. */
   readonly id: string;
   /** The name that was given to `Rotation.addTrigger`. */
   readonly trigger: string;
@@ -17,10 +17,13 @@ interface Setting {
 export function requireAsAtIssue(scope: Construct, { generations }: Rotation, setting: Setting): void {
   if (generations) {
     const now = setting.value ?? "";
-    const marker = new Marker(scope, setting.id, { record: generations._triggerAtIssue(`on_${setting.trigger}`, now) });
-    generations.repeat(marker);
     const fix = "change it while the strategy is overlap, or set revoke in the same edit";
     const message = Props.message(scope, setting.prop, setting.problem, fix);
-    Resources.amend(marker, { postcondition: { condition: Hcl.of`(self.input == ${now})`, message } });
+    generations._requireAsAtIssue(
+      `on_${setting.trigger}`,
+      now,
+      message,
+      new Marker(scope, setting.id, { record: now }),
+    );
   }
 }

@@ -9,6 +9,7 @@ import { mended } from "../defaults/support";
 interface Props {
   trigger?: string;
   revoke?: string;
+  bytes?: number;
   /** In days. With 0, the secret rotates in place. */
   duration?: number;
   activateAfter?: number;
@@ -207,6 +208,39 @@ scenario(
     secret.library = lib;
     await secret.edit({ activateAfter: 6 }).converge();
     expect([secret.all, secret.current]).toEqual([before, before[1]]);
+  },
+  ALL_TOOLS,
+);
+
+scenario(
+  "an edit that would lose a live value is stopped during and after an upgrade, and along with a switch",
+  async (ws) => {
+    const secret = new Secret(ws, lastRelease());
+    const requireStop = async () => {
+      expect(await secret.edit({ bytes: 32 }).failedPlan()).toContain("encoding: cannot be changed in this way");
+      secret.edit({ bytes: undefined });
+    };
+    await secret.edit().apply();
+    secret.library = lib;
+    await requireStop();
+    await ws.apply();
+    const former = [];
+    for (let i = 0; i < 2; i++) {
+      await requireStop();
+      ws.advance(8);
+      await secret.rotate().converge();
+      former.push(secret.count(/_(Stored|AtIssue)/));
+    }
+    expect(former).toEqual([4, 0]);
+    await requireStop();
+
+    await secret.edit({ duration: 0 }).run("destroy", "-auto-approve");
+    await ws.apply();
+    secret.edit({ duration: 7 });
+    await requireStop();
+    await ws.apply();
+    await secret.edit({ bytes: 32, revoke: "1" }).converge();
+    expect(secret.all).toEqual([secret.current]);
   },
   ALL_TOOLS,
 );

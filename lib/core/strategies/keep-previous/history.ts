@@ -36,11 +36,17 @@ export class History {
   /** For the two newest generations, when each was issued. */
   readonly issued: Markers;
 
+  /** The generation whose marker `issued` has beside the newest's. See `lastRotation`. */
+  readonly last: string;
+
   /** Whether an adopted account counts as a generation of its own, one second older than the first rotation. */
   adopts = false;
 
   /** Whether the newest rotation is the first under this strategy. */
   readonly isNew: string;
+
+  /** What each marker in `issued` records. Read at synth, so it can still grow. */
+  private readonly notes: Record<string, string>;
 
   constructor({ rotation }: StrategyContext, startId: string) {
     const { revokedAt } = rotation;
@@ -55,9 +61,14 @@ export class History {
     this.firstIsInherited = Hcl.of`(${this.first} != ${since.recorded})`;
     this.isNew = Hcl.of`(${newest} == ${since.recorded})`;
 
-    const last = lastRotation(rotation, { newest, revokedAt, since, origin });
-    const notes = { ...START, follows: Hcl.of`(${EACH} == ${newest} ? ${last} : ${EACH})`, by: startId };
-    this.issued = markersFor(rotation, "Issued", [newest, last], notes);
+    const last = (this.last = lastRotation(rotation, { newest, revokedAt, since, origin }));
+    this.notes = { ...START, follows: Hcl.of`(${EACH} == ${newest} ? ${last} : ${EACH})`, by: startId };
+    this.issued = markersFor(
+      rotation,
+      "Issued",
+      [newest, last],
+      lateString(() => Hcl.of`${this.notes}`),
+    );
     // `last` is too early if an interrupted run has removed a link and its rotation was then called off.
     const before = Hcl.of`${this.issued.recorded(newest)}.follows`;
     const third = Hcl.of`(${before} == ${last} ? ${this.issued.recorded(last)}.follows : ${before})`;
@@ -76,6 +87,12 @@ export class History {
         remedy: rotation.remedy,
       },
     });
+  }
+
+  /** Has each new marker in `issued` record the value that a trigger of the rotation had for its generation. */
+  noteTrigger(key: string, now: string): void {
+    const isFormer = Hcl.of`(${EACH} == ${this.first} && can(${this.formerTriggers}.manual))`;
+    this.notes[key] = Hcl.of`(${isFormer} ? try(${this.formerTriggers}[${key}], "") : ${now})`;
   }
 }
 

@@ -78,6 +78,24 @@ export class Stops {
   }
 
   /**
+   * Stops a rotation while a generation lives that was issued with another value of a trigger.
+   *
+   * Only the generation before the newest is compared. Each older one has passed the same comparison.
+   *
+   * @returns An expression that is true while that generation is from 1.1.0, and so has not recorded the value.
+   */
+  requireSame(key: string, now: string, message: string): string {
+    const { history, timetable } = this;
+    history.noteTrigger(key, now);
+    const notes = history.issued.recorded(history.last);
+    // `lookup` and `try` would be unknown in the run that records the notes.
+    const isSame = Hcl.of`(merge(${{ [key]: now }}, ${notes})[${key}] == ${now})`;
+    const condition = Hcl.of`(${isSame} || !${notBefore(history.last, timetable.oldest)})`;
+    Resources.amend(this.room, { precondition: { condition, message } });
+    return Hcl.of`(!contains(keys(${notes}), ${key}))`;
+  }
+
+  /**
    * Stops a rotation while the last one has not reached every delivery.
    *
    * It is for a credential whose `previous_` fields are delivered. Consumers still hold the generation before the
