@@ -5,6 +5,7 @@ import { emptyPlan } from "./empty-plan";
 import { lockedState } from "./locked-state";
 import { loading, review, synthesis } from "./node";
 import { status } from "./status";
+import { keepPreviousRatio, strategies } from "./strategies";
 import { startLab, stopLab } from "../test/lab/lab";
 
 const inLab = (part: () => Promise<void>) => async () => {
@@ -20,6 +21,8 @@ const PARTS: Record<string, () => Promise<void>> = {
   plan: inLab(emptyPlan),
   convergence: inLab(convergence),
   lock: inLab(lockedState),
+  strategies: inLab(strategies),
+  ratio: inLab(keepPreviousRatio),
 };
 
 async function main(names: string[]): Promise<void> {

@@ -37,7 +37,7 @@ export const JOBS: Record<string, Job> = {
   "Raw, as many as in place": raw(7),
   Overlap: secrets(RotationStrategy.overlap({ grace: Duration.seconds(0) })),
   "Keep previous": secrets(RotationStrategy.keepPrevious({ duration: Duration.days(7) })),
-  "Raw, as many as keep previous": raw(18),
+  "Raw, as many as keep previous": raw(16),
 };
 
 /** The CPU time of this process's children that have ended, and of theirs. Linux counts it in hundredths of a second. */
@@ -82,4 +82,30 @@ export async function costOf(platform: Platform, job: Job, count: number): Promi
     rotation: rotation.cpu,
     rotationWall: rotation.wall,
   };
+}
+
+/** Each job at 10 and at 100 credentials. */
+export async function strategies(): Promise<void> {
+  const rows = [];
+  for (const [name, job] of Object.entries(JOBS)) {
+    for (const count of [10, 100]) {
+      const { instances, kilobytes, plan, rotation, createWall, rotationWall } = await costOf("terraform", job, count);
+      rows.push([name, `${count}`, `${instances}`, kilobytes.toFixed(0), plan, rotation, createWall, rotationWall]);
+    }
+  }
+  const times = ["Plan, CPU s", "Rotation, CPU s", "First apply, s", "Rotation, s"];
+  printTable(["Job", "Secrets", "Instances", "State, kB", ...times], rows);
+}
+
+/** How many times the CPU of rotation in place `keepPrevious` takes, for 20 credentials. */
+export async function keepPreviousRatio(): Promise<void> {
+  const [inPlace, kept] = await medians(
+    3,
+    ["In place", "Keep previous"].map((name) => () => costOf("terraform", JOBS[name], 20)),
+  );
+  const row = (name: string, key: keyof Cost) => [name, inPlace[key], kept[key], kept[key] / inPlace[key]];
+  printTable(
+    ["20 secrets", "In place, CPU s", "Keep previous, CPU s", "Ratio"],
+    [row("An empty plan", "plan"), row("A rotation", "rotation")],
+  );
 }

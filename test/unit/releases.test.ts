@@ -18,6 +18,8 @@ const HARMLESS: RegExp[] = [
   /^terraform_data\.Token_Parameter_site-a_Write_Started_/,
   // The same times, which other resources now remember.
   /_Rotation_(Issued|Activated|Delivered|Published)_\w+: for_each was .*Rotation_Before_.* and is .*Rotation_(Times|Last)_/,
+  // These markers only stop a plan, and go once the generations have recorded the same elsewhere.
+  /^terraform_data\.\S+_(Stored|AtIssue-\w+)_\w+: for_each was .*Rotation_Generations_.* and is .*Rotation_Alive_/,
   // Only skipFirstWait read it.
   /^terraform_data\.\S*Rotation_FirstRun_\w+ is gone$/,
 ];

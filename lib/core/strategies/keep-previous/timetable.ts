@@ -30,9 +30,6 @@ export class Timetable {
   /** The oldest generation that lives. */
   readonly oldest: string;
 
-  /** The generation that was current before, while it lives; otherwise the current one. */
-  readonly previous: string;
-
   /** The list of the generations that live. */
   readonly alive: string;
 
@@ -48,8 +45,15 @@ export class Timetable {
   /** Replacing it starts every running wait again. */
   readonly restart: RunMarker;
 
+  private previousLocal?: string;
+
   /** @param capacity An expression for how many generations can live at once: 2 or 3. */
-  constructor(context: StrategyContext, history: History, options: KeepPreviousOptions, capacity: string) {
+  constructor(
+    private readonly context: StrategyContext,
+    history: History,
+    options: KeepPreviousOptions,
+    capacity: string,
+  ) {
     const { rotation } = context;
     const { duration, activateAfter } = options;
     const { list: times } = history;
@@ -112,10 +116,20 @@ export class Timetable {
       "Alive",
       Hcl.of`[for time in distinct(${times}) : time if ${notBefore(each, this.oldest)}]`,
     );
+  }
+
+  /** The generation that was current before, while it lives; otherwise the current one. */
+  get previous(): string {
+    const each = Hcl.of`time`;
     const planned = (of: string): string => Hcl.of`try(${this.activated.recorded(of)}.planned, "")`;
     const wasCurrent = Hcl.of`(!${notBefore(each, this.current)} && ${planned(each)} != ${planned(this.current)})`;
     const earlier = Hcl.of`[for time in ${this.alive} : time if ${wasCurrent}]`;
-    this.previous = named(rotation, "Previous", latest(Hcl.of`concat([${this.oldest}], ${earlier})`));
+    // Made when it is first read, since Terraform evaluates even a local that nothing uses.
+    return (this.previousLocal ??= named(
+      this.context.rotation,
+      "Previous",
+      latest(Hcl.of`concat([${this.oldest}], ${earlier})`),
+    ));
   }
 
   /**
