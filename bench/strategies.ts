@@ -37,7 +37,7 @@ export const JOBS: Record<string, Job> = {
   "Raw, as many as in place": raw(7),
   Overlap: secrets(RotationStrategy.overlap({ grace: Duration.seconds(0) })),
   "Keep previous": secrets(RotationStrategy.keepPrevious({ duration: Duration.days(7) })),
-  "Raw, as many as keep previous": raw(16),
+  "Raw, as many as keep previous": raw(17),
 };
 
 /** The CPU time of this process's children that have ended, and of theirs. Linux counts it in hundredths of a second. */

@@ -10,8 +10,7 @@
 import { TerraformResource } from "cdktf";
 import { Construct } from "constructs";
 import { History } from "./history";
-import { EACH, latches, Markers, markersFor, named, recordsOf, START } from "./memory";
-import { keepRemovalOrder } from "./removal-order";
+import { EACH, latches, Markers, markersFor, named, START } from "./memory";
 import { Duration } from "../../../props";
 import { Hcl, Resources, RunMarker } from "../../../terraform";
 import { Fragment } from "../../../terraform/private/fragment";
@@ -144,13 +143,12 @@ export class Timetable {
       activateAfter: activateAfter?.toSeconds(),
       restart: this.restart.id,
     };
+    // It also shows in a plan that a wait was edited, which `--rotations-only` refuses.
     const edited = new RunMarker(scope, "Waits", waits);
-    edited.addOverride("count", Hcl.of`(${history.isNew} && ${history.firstIsInherited} ? 1 : 0)`);
-    keepRemovalOrder(edited);
     Resources.amend(history.issued.resource, { dependsOn: [edited] });
     const switchedAt = Hcl.of`${history.issued.recorded(history.times[0])}.planned`;
-    const isUnedited = Hcl.of`anytrue([for time in ${recordsOf(edited)} : ${notBefore(switchedAt, Hcl.of`time`)}])`;
-    return Hcl.of`(${isUnedited} ? ${history.first} : null)`;
+    const hasSwitched = Hcl.of`(${history.isNew} && ${history.firstIsInherited})`;
+    return Hcl.of`(${hasSwitched} && ${notBefore(switchedAt, edited.recorded)} ? ${history.first} : null)`;
   }
 }
 
