@@ -2,10 +2,11 @@ import * as fs from "fs";
 import { cdk, javascript, JsonFile } from "projen";
 import { layerOverrides } from "./projenrc/layers";
 
-/** Provider bindings and their lowest supported version. The optional ones load on first use. */
-const requiredBindings = { random: "12.0.1", time: "11.0.1" };
-const optionalBindings = { aws: "21.22.1", kubernetes: "12.1.1", postgresql: "12.1.1" };
-const bindings = Object.entries({ ...requiredBindings, ...optionalBindings });
+/** Provider bindings and their lowest supported version. They are optional, and load on first use. */
+const optionalBindings = { aws: "21.22.1", kubernetes: "12.1.1" };
+
+/** Only the tests, the examples and the source's type checks use these. */
+const otherBindings = { postgresql: "12.1.1", random: "12.0.1", time: "11.0.1" };
 
 const AUTHOR = "cdktf-credential-lifecycle maintainers";
 
@@ -53,12 +54,14 @@ const project = new cdk.JsiiProject({
   peerDeps: [
     "cdktf@^0.21.0",
     "constructs@^10.4.2",
-    ...bindings.map(([name, version]) => `@cdktf/provider-${name}@^${version}`),
+    ...Object.entries(optionalBindings).map(([name, version]) => `@cdktf/provider-${name}@^${version}`),
   ],
   devDeps: [
     "cdktf@0.21.0",
     "constructs@10.4.2",
-    ...bindings.map(([name, version]) => `@cdktf/provider-${name}@${version}`),
+    ...Object.entries({ ...optionalBindings, ...otherBindings }).map(
+      ([name, version]) => `@cdktf/provider-${name}@${version}`,
+    ),
     "jsii-docgen@10.13.6",
     "jest@^30",
     "@jest/test-sequencer@^30",
@@ -102,7 +105,7 @@ project.package.addField(
   "peerDependenciesMeta",
   Object.fromEntries(Object.keys(optionalBindings).map((name) => [`@cdktf/provider-${name}`, { optional: true }])),
 );
-project.package.addBin({ "credential-lifecycle": "dist/cli/main.js", "credential-plan-review": "dist/cli/bin.js" });
+project.package.addBin({ "credential-lifecycle": "dist/cli/main.js" });
 
 const jestProject = (name: string) => ({
   displayName: name,

@@ -1,4 +1,4 @@
-/** Times the built `credential-plan-review` on a generated plan. Run `npm run compile` first. */
+/** Times the built `credential-lifecycle review` on a generated plan. Run `npm run compile` first. */
 import { spawnSync } from "child_process";
 import { createHash } from "crypto";
 import * as fs from "fs";
@@ -104,14 +104,14 @@ export function benchPlanReview(resources = 10_000): PlanReviewResult {
     fs.writeFileSync(plan, generatePlan(resources));
     fs.writeFileSync(probe, 'process.on("exit", () => console.error(process.resourceUsage().maxRSS));');
 
-    const args = ["--require", probe, path.join(__dirname, "../dist/cli/bin.js"), plan];
+    const args = ["--require", probe, path.join(__dirname, "../dist/cli/main.js"), "review", plan];
     const start = performance.now();
     const { status, stdout, stderr } = spawnSync(process.execPath, args, { encoding: "utf8", maxBuffer: 2 ** 30 });
     const seconds = (performance.now() - start) / 1000;
 
     const services = Math.ceil(resources / PER_SERVICE);
     const count = (pattern: RegExp): number => stdout.match(pattern)?.length ?? 0;
-    if (status !== 10 || count(/^rotated/gm) !== services || count(/^ +STALE/gm) !== Math.ceil(services / 4)) {
+    if (status !== 2 || count(/^rotated/gm) !== services || count(/^ +STALE/gm) !== Math.ceil(services / 4)) {
       throw new Error(`The review gave a wrong result, with exit code ${status}:\n${stderr}`);
     }
     return {

@@ -17,7 +17,7 @@ import { HostedPostgreSqlEngine } from "./providers/postgresql/hosted";
 
 /** The built-in kinds of database user. For another, implement `IDbEngine`. */
 export class DbEngine {
-  /** A role on any PostgreSQL server, with a generated password. Needs `@cdktf/provider-postgresql`. */
+  /** A role on any PostgreSQL server, with a generated password. The stack needs a `postgresql` provider. */
   public static postgreSql(options: PostgreSqlOptions = {}): IDbEngine {
     return new PostgreSqlEngine(options);
   }

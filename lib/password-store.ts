@@ -1,8 +1,4 @@
-import { TerraformResource } from "cdktf";
-import { Construct } from "constructs";
-import { IPasswordStore, PasswordStoreBindOptions } from "./core";
-import { SecretValue } from "./props";
-import { IRole, SecretsManagerOptions } from "./providers/aws";
+import { ISecretsManagerStore, SecretsManagerOptions } from "./providers/aws";
 import { SecretsManagerStore } from "./providers/aws/secrets-manager-store";
 import { IKeyVaultStore, KeyVaultSecretOptions } from "./providers/azure";
 import { KeyVaultStore } from "./providers/azure/key-vault-store";
@@ -12,7 +8,7 @@ import { IVaultStore, VaultWriteOptions } from "./providers/vault";
 import { VaultKvStore } from "./providers/vault/kv-store";
 
 /** The built-in stores for a password that stays out of Terraform's state. For another, extend `PasswordStoreBase`. */
-export class PasswordStore implements IPasswordStore {
+export class PasswordStore {
   /**
    * A secret in Azure Key Vault that holds `username` and `password`. Whoever plans must be allowed to read it.
    *
@@ -30,8 +26,8 @@ export class PasswordStore implements IPasswordStore {
    * Each credential needs a store of its own. Changing its name or provider loses the password, and so needs a
    * rotation. Needs `@cdktf/provider-aws`.
    */
-  public static secretsManager(options: SecretsManagerOptions = {}): PasswordStore {
-    return new PasswordStore(new SecretsManagerStore(options));
+  public static secretsManager(options: SecretsManagerOptions = {}): ISecretsManagerStore {
+    return new SecretsManagerStore(options);
   }
 
   /**
@@ -54,24 +50,5 @@ export class PasswordStore implements IPasswordStore {
     return new GoogleSecretStore(options);
   }
 
-  private constructor(private readonly store: SecretsManagerStore) {}
-
-  /** The ARN of the secret. */
-  public get arn(): string {
-    return this.store.arn;
-  }
-
-  /**
-   * Lets a role read the store, which gets each password a moment before the database does. Refused with overlap.
-   *
-   * @returns the role's new inline policy
-   */
-  public grantRead(role: IRole): TerraformResource {
-    return this.store.grantRead(role);
-  }
-
-  /** Called by the credential. */
-  public bind(scope: Construct, options: PasswordStoreBindOptions): SecretValue {
-    return this.store.bind(scope, options);
-  }
+  private constructor() {}
 }

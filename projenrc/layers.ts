@@ -10,6 +10,7 @@ const LAYERS = [
   ["providers"],
   ["credential-source.ts", "delivery.ts", "db-engine.ts", "password-store.ts"],
   ["catalog"],
+  ["model"],
   ["checks"],
   ["index.ts"],
   ["cli"],

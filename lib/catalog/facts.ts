@@ -39,6 +39,19 @@ export interface ServiceRotation {
   readonly of?: string;
 }
 
+/** How a provider replaces a credential that is about to expire. */
+export interface Renewal {
+  /** The argument that switches it on. Without one, it is always on. */
+  readonly when?: string;
+  /** The argument that says how long before the expiry, and its default if that is not 0. */
+  readonly before: string;
+  readonly defaultBefore?: number;
+  /** The argument that says how long a new one is valid. */
+  readonly lifetime: string;
+  /** How many seconds one unit of those two arguments has. */
+  readonly unit: number;
+}
+
 /** What is known about one resource type. A list that is left out is empty. */
 export interface TypeFacts {
   /**
@@ -55,6 +68,13 @@ export interface TypeFacts {
   readonly issuedAt?: string;
   /** The attribute that holds the time at which the credential stops working. */
   readonly expiresAt?: string;
+  /** For a credential that ends with its lease: the attributes that hold the start and the length. */
+  readonly lease?: { readonly from: string; readonly seconds: string };
+  /** The attribute that holds a certificate in PEM. */
+  readonly certificate?: string;
+  readonly renewal?: Renewal;
+  /** Attributes with a made-up value. The resource is a generator if one of them is used as a secret. */
+  readonly generates?: readonly string[];
   /** An attribute that must be true for the account to log in. Without it, the resource is no credential. */
   readonly logsInIf?: string;
   readonly serviceRotation?: ServiceRotation;
@@ -79,6 +99,10 @@ export interface TypeFacts {
    * finds the object, and the attribute that holds its value.
    */
   readonly unconfirmedDeletion?: string;
+  /** The attribute that the service changes with every write, whoever makes it. */
+  readonly revision?: string;
+  /** Arguments with a JSON text that the provider rewrites: it sorts the lists, and adds and drops empty values. */
+  readonly rewritten?: readonly string[];
   /** Planned with its old value. */
   readonly stale?: LateAttribute;
   /** Planned as empty. */

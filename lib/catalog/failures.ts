@@ -27,6 +27,20 @@ export const KNOWN_FAILURES: readonly KnownFailure[] = [
     },
   },
   {
+    type: "postgresql_role",
+    error: /error creating role (.+?): pq: role .+? already exists/g,
+    advice([, name], role) {
+      // The name of a new generation's login may be unknown in the plan.
+      return role.assume_role && (role.name ?? name) === name
+        ? [
+            `The login ${identifier(name)} exists, and state does not know it. A run that is killed can leave one, which ` +
+              "no consumer was given. If you did not create it, run this, and apply again:",
+            `DROP ROLE ${identifier(name)};`,
+          ]
+        : undefined;
+    },
+  },
+  {
     type: "aws_iam_access_key",
     error: /creating IAM Access Key \(([\w+=,.@-]+)\).*?LimitExceeded/g,
     advice: ([, user], key) =>

@@ -24,7 +24,7 @@ async function main([command, ...args]: string[]): Promise<Outcome> {
     case "status":
       return status(args);
     case "review":
-      return review(args, process.stdin, Date.now(), `${NAME} review`);
+      return review(args, process.stdin);
     case "apply":
       return apply(args);
     case "--help":

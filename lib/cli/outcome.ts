@@ -1,5 +1,6 @@
 /** How a command ends. */
 import { printable } from "./text";
+import { UnknownFormat } from "../terraform/private/description-format";
 
 export interface Outcome {
   readonly code: number;
@@ -21,7 +22,7 @@ export function messageOf(error: unknown): string | undefined {
   if (code?.startsWith("ERR_PARSE_ARGS")) {
     return `${message.split(/\.\s/)[0]}; see --help`;
   }
-  return error instanceof CommandError ? message : undefined;
+  return error instanceof CommandError || error instanceof UnknownFormat ? message : undefined;
 }
 
 /** Ends this process with an outcome. */

@@ -10,12 +10,26 @@ import { CommandError } from "./outcome";
 const NOT_INITIALISED =
   /Backend initialization required|Inconsistent dependency lock file|Required plugins are not installed|Module not installed|initialization required: please run|Failed to load plugin schemas/;
 
+export interface Backend {
+  readonly type: string;
+  readonly config?: { readonly path?: string | null };
+}
+
 export class Program {
   /** As in cdktf, `TERRAFORM_BINARY_NAME` picks it. */
   readonly name = process.env.TERRAFORM_BINARY_NAME || "terraform";
 
-  /** Throws unless `dir` holds a configuration. */
-  constructor(readonly dir: string) {
+  private isOpenTofu?: boolean;
+
+  /**
+   * Throws unless `dir` holds a configuration.
+   *
+   * @param variables The user's `-var` and `-var-file` options.
+   */
+  constructor(
+    readonly dir: string,
+    private readonly variables: string[] = [],
+  ) {
     if (!fs.statSync(dir, { throwIfNoEntry: false })?.isDirectory()) {
       throw new CommandError(`${dir}: is not a folder; give a stack's folder, such as cdktf.out/stacks/<name>`);
     }
@@ -39,8 +53,20 @@ export class Program {
     return child;
   }
 
+  /** The backend that the folder was initialised with. */
+  backend(): Backend {
+    const file = path.join(this.dir, process.env.TF_DATA_DIR ?? ".terraform", "terraform.tfstate");
+    return (fs.existsSync(file) && JSON.parse(fs.readFileSync(file, "utf8")).backend) || { type: "local" };
+  }
+
   /** Runs a command that only reads, and returns its output. */
-  async read(args: string[]): Promise<Buffer> {
+  async read(command: string[], ...operands: string[]): Promise<Buffer> {
+    // OpenTofu may need a variable to decrypt a state or a plan. Terraform refuses the options here.
+    this.isOpenTofu ??= this.variables.length > 0 && `${await this.output(["version"])}`.startsWith("OpenTofu");
+    return this.output([...command, ...(this.isOpenTofu ? this.variables : []), ...operands]);
+  }
+
+  private async output(args: string[]): Promise<Buffer> {
     const child = await this.start(args, { stdio: ["ignore", "pipe", "pipe"] });
     const [output, errors, [code]] = await Promise.all([
       buffer(child.stdout!),

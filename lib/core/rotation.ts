@@ -267,6 +267,10 @@ export class Rotation extends Construct {
       // Such a secret is never updated, so only its first run matters. That saves each rotation two writes of state.
       Resources.amend(this.created, { ignoreChanges: ["triggers_replace"] });
       describeRecords(this.created);
+      if (this.node.tryFindChild("Adopted")) {
+        // State keeps this when `adopt` is removed, so `status` still knows that the first secret is older.
+        this.created.addTrigger("adopted", true);
+      }
     }
     this.guardNewAccounts();
     this.adviseOnRevocation(resource);

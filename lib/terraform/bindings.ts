@@ -1,7 +1,7 @@
 /** Loads a provider's bindings on first use, and declares the providers that need no configuration. */
 import { TerraformMetaArguments, TerraformResource, TerraformStack } from "cdktf";
 import { Construct, IConstruct } from "constructs";
-import { FRAMEWORK } from "./private/edition";
+
 import { Json } from "./private/paths";
 import { RawProvider } from "./raw-provider";
 
@@ -50,9 +50,7 @@ class FlatResource extends TerraformResource {
 }
 
 /**
- * A resource with no nested blocks, of a provider whose bindings only cdktf has prebuilt.
- *
- * On cdktf it is an instance of the prebuilt class, since programs cast it to that. On cdktn it needs no bindings.
+ * A resource with no nested blocks. It needs no bindings.
  *
  * @param props As the prebuilt class takes them. Text is not escaped.
  */
@@ -62,13 +60,7 @@ export function flatResource<Props extends FlatConfig>(
   type: string,
   props: Props,
 ): TerraformResource {
-  if (FRAMEWORK === "cdktn") {
-    return new FlatResource(scope, id, type, props);
-  }
-  type Module = Record<string, new (scope: Construct, id: string, props: Props) => TerraformResource>;
-  const [provider, ...words] = type.split("_");
-  const name = words.map((word) => word[0].toUpperCase() + word.slice(1)).join("");
-  return new (binding<Module>(scope, provider, words.join("-"))[name])(scope, id, props);
+  return new FlatResource(scope, id, type, props);
 }
 
 /** Emits nothing once the stack declares the same provider itself. */

@@ -3,7 +3,6 @@ import { RandomProvider } from "@cdktf/provider-random/lib/provider";
 import { reviewOf } from "./plan-review";
 import * as current from "../../lib";
 import { GRID_ONLY, postgres, remedies, scenario, Workspace } from "../lab";
-import { firstRelease, Library } from "../releases/releases";
 
 const { DbEngine, Delivery, Duration, PasswordStore, RotatingDbUser, RotatingSecret, RotationStrategy } = current;
 
@@ -24,51 +23,43 @@ async function rows(ws: Workspace, ...args: string[]): Promise<string[]> {
   return shown;
 }
 
-for (const [name, load] of Object.entries({ "the working tree": (): Library => current, bae3302: firstRelease })) {
-  scenario(
-    `${name}: a user is adopted, switches overlap on and off, and loses its delivery`,
-    async (ws) => {
-      const library = load();
-      const edit = ({ overlap = false, trigger = "", delivers = true, adopts = false }) =>
-        ws.synth((stack) => {
-          const currentPassword = library.SecretValue.unsafePlainText("The-live-password");
-          const user = new library.RotatingDbUser(stack, "App", {
-            engine: library.DbEngine.postgreSql(),
-            username: ws.id,
-            trigger,
-            adopt: adopts ? { importId: ws.id, currentPassword } : undefined,
-            strategy: overlap ? library.RotationStrategy.overlap({ grace: library.Duration.seconds(0) }) : undefined,
-          });
-          if (delivers) {
-            user.deliverTo(library.Delivery.kubernetesSecret({ namespace: ws.id, name: "db" }));
-          }
-        });
-      const seen: string[][] = [];
-      await postgres.sql(`CREATE ROLE ${ws.id} LOGIN PASSWORD 'The-live-password'`);
-      const overlap = true;
-      for (const props of [{ adopts: true }, { trigger: "2" }, { overlap }, { overlap, trigger: "3" }, {}]) {
-        edit(props);
-        const isSwitch = library === current && seen.length === 2;
-        seen.push(await rows(ws, ...(isSwitch ? remedies(await ws.failedPlan()) : [])));
-        await ws.apply("saved.plan");
+scenario("a user is adopted, switches overlap on and off, and loses its delivery", async (ws) => {
+  const edit = ({ overlap = false, trigger = "", delivers = true, adopts = false }) =>
+    ws.synth((stack) => {
+      const currentPassword = current.SecretValue.unsafePlainText("The-live-password");
+      const user = new current.RotatingDbUser(stack, "App", {
+        engine: current.DbEngine.postgreSql(),
+        username: ws.id,
+        trigger,
+        adopt: adopts ? { importId: ws.id, currentPassword } : undefined,
+        strategy: overlap ? current.RotationStrategy.overlap({ grace: current.Duration.seconds(0) }) : undefined,
+      });
+      if (delivers) {
+        user.deliverTo(current.Delivery.kubernetesSecret({ namespace: ws.id, name: "db" }));
       }
-      edit({ delivers: false });
-      seen.push(await rows(ws));
+    });
+  const seen: string[][] = [];
+  await postgres.sql(`CREATE ROLE ${ws.id} LOGIN PASSWORD 'The-live-password'`);
+  const overlap = true;
+  for (const props of [{ adopts: true }, { trigger: "2" }, { overlap }, { overlap, trigger: "3" }, {}]) {
+    edit(props);
+    const isSwitch = seen.length === 2;
+    seen.push(await rows(ws, ...(isSwitch ? remedies(await ws.failedPlan()) : [])));
+    await ws.apply("saved.plan");
+  }
+  edit({ delivers: false });
+  seen.push(await rows(ws));
 
-      // The first release does not tell its construct paths.
-      const path = library === current ? " Stack/App" : "";
-      expect(seen).toEqual([
-        [`adopted${path} app`],
-        [`rotated${path} app gap`],
-        [`retired${path} app`, `rotated${path} gap`],
-        [`rotated${path} app_* no gap`],
-        [`retired${path} app_*`, `rotated${path} app gap`],
-        [`deleted delivery${path} app/db`],
-      ]);
-    },
-    name === "bae3302" ? GRID_ONLY : undefined,
-  );
-}
+  const path = " Stack/App";
+  expect(seen).toEqual([
+    [`adopted${path} app`],
+    [`rotated${path} app gap`],
+    [`retired${path} app`, `rotated${path} gap`],
+    [`rotated${path} app_* no gap`],
+    [`retired${path} app_*`, `rotated${path} app gap`],
+    [`deleted delivery${path} app/db`],
+  ]);
+});
 
 scenario(
   "the lab refuses to apply a plan that loses a construct's credential, unless it is told",

@@ -33,10 +33,10 @@ const ENDED = "an older generation, which is no longer kept";
 
 /**
  * Reviews a plan. Each row is `construct action (causes) consumers`, where a Secret goes by its name, and has its
- * status unless it follows. The exit code leaves out a due schedule, as `--allow-due` does.
+ * status unless it follows.
  */
 async function review(ws: Workspace, expectedExitCode = 0, ...args: string[]): Promise<string[]> {
-  const { credentials, exitCode, schedules, notes } = await reviewOf(ws, ...args);
+  const { credentials, exitCode, notes } = await reviewOf(ws, ...args);
   const rows = credentials.map(({ address, action, reasons, consumers }) => {
     const names = consumers.map(({ status, address: at }) =>
       `${status} ${/([a-z-]+)(_[\dA-F]{8})?$/.exec(at)?.[1]}`.replace("follows ", ""),
@@ -44,8 +44,8 @@ async function review(ws: Workspace, expectedExitCode = 0, ...args: string[]): P
     const causes = reasons.map(({ cause }) => cause).join(", ");
     return [/\.([a-z]+)/.exec(address)?.[1], action, `(${causes})`, ...names.sort()].join(" ");
   });
-  const due = schedules.some(({ status }) => status === "due") ? 8 : 0;
-  expect({ rows, exitCode: exitCode - due, notes }).toEqual({ rows, exitCode: expectedExitCode, notes: [] });
+
+  expect({ rows, exitCode, notes }).toEqual({ rows, exitCode: expectedExitCode, notes: [] });
   return rows.sort();
 }
 

@@ -100,7 +100,7 @@ scenario("schedules, overlap and an unfinished overlap", async (ws) => {
       await ws.apply("-refresh-only");
     }
     report = await reviewOf(ws);
-    expect([report.exitCode, ...statuses(report)]).toEqual([8, "never", "due"]);
+    expect([report.exitCode, ...statuses(report)]).toEqual([0, "never", "due"]);
     expect(report.schedules[1].dueSince === undefined).toBe(refreshed);
     expect(report.credentials).toHaveLength(3);
     expect(row(report, "InPlace")).toEqual(["rotated", "schedule due", "follows terraform_data.InPlace_Copy"]);

@@ -78,7 +78,7 @@ scenario(
     const [plan, review] = blocksOf("docs/guides/reading-a-plan.md").filter(({ language }) => language === "text");
     compare(plan.body, (await ws.run("plan", "-out=tfplan")).stdout);
     fs.writeFileSync(ws.file("plan.json"), (await ws.run("show", "-json", "tfplan")).stdout);
-    compare(review.body, (await ws.cli("review", "--allow-due", "plan.json")).stdout);
+    compare(review.body, (await ws.cli("review", "plan.json")).stdout);
 
     expect(mismatches.join("\n")).toBe("");
   },

@@ -8,7 +8,7 @@ import { setTimeout as sleep } from "timers/promises";
 import { App, TerraformStack } from "cdktf";
 import { falseAlarms, isReviewed } from "./alarms";
 import { Aws, REGION } from "./aws";
-import { cliPath } from "./cli";
+import { cliPath, releasedCliPath } from "./cli";
 import { Cloud } from "./cloud";
 import { PROVIDER_SETS, Tool } from "./environment";
 import { Platform, PLATFORMS } from "./grid";
@@ -152,6 +152,11 @@ export class Workspace {
     return this.inTurn(args[0], () => this.spawn(process.execPath, [cliPath(), ...args]));
   }
 
+  /** Runs the command of release 1.1.0. */
+  releasedCli(...args: string[]): Promise<Result> {
+    return this.inTurn(args[0], () => this.spawn(process.execPath, [releasedCliPath(), ...args]));
+  }
+
   /** Throws only if the plan raises a false alarm in the review. `alarms.ts` says which applies are reviewed. */
   tryApply(...args: string[]): Promise<Result> {
     const hasState = fs.existsSync(this.file("terraform.tfstate"));
@@ -210,9 +215,9 @@ export class Workspace {
     await this.apply("-destroy");
   }
 
-  /** Sends the running command the signal of Ctrl-C. */
-  interrupt(): void {
-    this.child?.kill("SIGINT");
+  /** Sends the running command a signal: by default, that of Ctrl-C. */
+  interrupt(signal: NodeJS.Signals = "SIGINT"): void {
+    this.child?.kill(signal);
   }
 
   config() {

@@ -61,8 +61,14 @@ class Upgrade {
     const before = await this.live();
     this.ws.advance(8);
     this.synth(lib, "2");
-    await this.ws.converge();
+    await this.nightly();
     expect((await this.live()).filter((credential) => before.includes(credential))).toEqual([]);
+  }
+
+  /** The command also requires that the next plan is empty. */
+  async nightly(): Promise<void> {
+    const { output, ok } = await this.ws.cli("apply", "--auto-approve", "-no-color", "--rotations-only");
+    expect(ok ? "" : output.slice(-2000)).toBe("");
   }
 }
 
@@ -92,6 +98,10 @@ export function upgradeScenarios(wanted: (name: string) => boolean): void {
         await ws.converge("saved.plan");
         expect([await upgrade.live(), await ws.kubernetes.podTemplates(ws.id)]).toEqual(before);
         await upgrade.rotateAgain();
+        if (isLast && process.env.LAB_GRID) {
+          ws.advance(91);
+          await upgrade.nightly();
+        }
       });
 
       if (due && isLast) {

@@ -84,8 +84,10 @@ export const AWS: TypeTable = {
   aws_ssm_parameter: {
     ...holder("value", "value_wo"),
     namedBy: ["name"],
+    revision: "version",
     stale: { attribute: "version", after: ["value_wo_version"], isWarning: true },
   },
+  aws_ecs_task_definition: { rewritten: ["container_definitions"] },
   "data.aws_db_instance": {
     ...managed("master_user_secret", 7),
     namedBy: ["db_instance_identifier", "master_username"],

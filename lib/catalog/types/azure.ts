@@ -39,7 +39,7 @@ export const AZURE: TypeTable = {
   azuread_synchronization_secret: { ...holder("credential.value"), namedBy: ["service_principal_id"] },
   azuread_user: { role: "credential", given: ["password"], namedBy: ["user_principal_name"] },
 
-  azurerm_key_vault_secret: { ...holder("value", "value_wo"), namedBy: ["versionless_id"] },
+  azurerm_key_vault_secret: { ...holder("value", "value_wo"), namedBy: ["versionless_id"], revision: "version" },
   "data.azurerm_key_vault_secret": { issued: ["value"] },
   azurerm_key_vault_certificate: copy("certificate.contents", "certificate.password"),
   azurerm_api_management_named_value: copy("value"),

@@ -3,7 +3,7 @@ import { holder, TypeTable } from "./shapes";
 import { TypeFacts } from "../facts";
 
 const secret = (...owner: string[]): TypeFacts => ({
-  ...holder("plaintext_value", "encrypted_value"),
+  ...holder("value", "value_encrypted", "plaintext_value", "encrypted_value"),
   namedBy: [...owner, "secret_name"],
 });
 

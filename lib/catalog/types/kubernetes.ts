@@ -5,6 +5,7 @@ const RESOURCE_VERSION = { attribute: "metadata.resource_version", after: ["data
 const KUBERNETES_SECRET = {
   ...holder("data", "binary_data", "data_wo", "binary_data_wo"),
   namedBy: ["metadata.namespace", "metadata.name"],
+  revision: RESOURCE_VERSION.attribute,
   stale: { ...RESOURCE_VERSION, after: [...RESOURCE_VERSION.after, "data_wo_revision", "binary_data_wo_revision"] },
 };
 

@@ -3,7 +3,12 @@ import { holder, TypeTable } from "./shapes";
 
 const PRIVATE_KEY_FORMS = ["private_key_pem", "private_key_openssh", "private_key_pem_pkcs8"];
 
-const VALIDITY = { issuedAt: "validity_start_time", expiresAt: "validity_end_time" };
+const CERTIFICATE = {
+  certificate: "cert_pem",
+  issuedAt: "validity_start_time",
+  expiresAt: "validity_end_time",
+  renewal: { before: "early_renewal_hours", lifetime: "validity_period_hours", unit: 3600 },
+};
 const TIME = ["id", "triggers", "rfc3339", "unix", "year", "month", "day", "hour", "minute", "second"];
 const units = (prefix: string, ...more: string[]): string[] =>
   ["years", "months", "days", "hours", "minutes", ...more].map((unit) => `${prefix}_${unit}`);
@@ -19,9 +24,10 @@ export const LOCAL: TypeTable = {
   },
   time_sleep: { role: "marker" },
   time_rotating: { role: "clock", attributes: [...TIME, ...units("rotation", "rfc3339")] },
-  random_id: { role: "marker" },
-  random_pet: { role: "marker" },
-  random_uuid: { role: "marker" },
+  random_id: { role: "marker", generates: ["hex", "b64_std", "b64_url", "dec"] },
+  random_pet: { role: "marker", generates: ["id"] },
+  random_string: { role: "marker", generates: ["result"] },
+  random_uuid: { role: "marker", generates: ["result"] },
 
   random_password: {
     role: "generator",
@@ -42,12 +48,12 @@ export const LOCAL: TypeTable = {
   tls_cert_request: { namedBy: ["subject.common_name"], ...holder("private_key_pem"), replacedBy: ["private_key_pem"] },
   tls_self_signed_cert: {
     namedBy: ["subject.common_name"],
-    ...VALIDITY,
+    ...CERTIFICATE,
     ...holder("private_key_pem"),
     replacedBy: ["private_key_pem"],
   },
   tls_locally_signed_cert: {
-    ...VALIDITY,
+    ...CERTIFICATE,
     ...holder("ca_private_key_pem"),
     replacedBy: ["cert_request_pem", "ca_private_key_pem"],
   },

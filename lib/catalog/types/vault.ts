@@ -29,6 +29,8 @@ const KEY_VALUE: TypeTable = {
     ...holds(["mount", "name"], ...both("data_json")),
     // Any update writes a new version, so a value in here serves to send the same content again.
     rotatedBy: ["options"],
+    revision: "metadata.version",
+    stale: { attribute: "metadata", after: ["data_json", "data_json_wo_version"], isWarning: true },
     cure: "Delivery.vaultKv",
   },
   vault_kv_secret: holds(["path"], "data_json"),
@@ -36,13 +38,31 @@ const KEY_VALUE: TypeTable = {
   vault_generic_endpoint: holds(["path"], "data_json"),
 };
 
+const CERTIFICATE = {
+  certificate: "certificate",
+  renewal: { when: "auto_renew", before: "min_seconds_remaining", defaultBefore: 604800, lifetime: "ttl", unit: 1 },
+};
+
 const ISSUED: TypeTable = {
-  vault_token: { ...key("client_token", "role_name", "policies"), namedBy: ["display_name"] },
-  vault_approle_auth_backend_role_secret_id: issues("secret_id", "backend", "role_name"),
-  vault_approle_auth_backend_login: { ...issues("client_token", "backend"), given: both("secret_id") },
+  vault_token: {
+    ...key("client_token", "role_name", "policies"),
+    issued: ["client_token", "wrapped_token"],
+    namedBy: ["display_name"],
+    lease: { from: "lease_started", seconds: "lease_duration" },
+  },
+  vault_approle_auth_backend_role_secret_id: {
+    ...issues("secret_id", "backend", "role_name"),
+    issued: ["secret_id", "wrapping_token"],
+  },
+  vault_pki_secret_backend_sign: { role: "holder", namedBy: ["backend", "common_name"], ...CERTIFICATE },
+  vault_approle_auth_backend_login: {
+    ...issues("client_token", "backend"),
+    given: both("secret_id"),
+    lease: { from: "lease_started", seconds: "lease_duration" },
+  },
   vault_aws_auth_backend_login: issues("client_token", "backend", "role"),
   vault_identity_oidc_client: issues("client_secret", "name"),
-  vault_pki_secret_backend_cert: issues("private_key", "backend", "common_name"),
+  vault_pki_secret_backend_cert: { ...issues("private_key", "backend", "common_name"), ...CERTIFICATE },
   vault_pki_secret_backend_intermediate_cert_request: issues("private_key", "backend", "common_name"),
   vault_pki_secret_backend_acme_eab: issues("key", "backend"),
   vault_pki_external_ca_secret_backend_order_certificate: issues("private_key", "mount", "role_name"),

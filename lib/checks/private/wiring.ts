@@ -40,6 +40,20 @@ const DESCRIPTIVE = ["tags", "labels", "annotations", "description"];
 
 /** The blocks whose renewal renews this one. On a type that is not in the catalog, any argument may. */
 export function driversOf(config: Configuration, block: Block): Block[] {
+  const { role, issued, given = [] } = block.facts;
+  const sources = config.referencesIn(given.map((path) => config.valuesAt(block, path))).map(({ target }) => target);
+  const isGenerator = ({ kind, facts }: Block): boolean => kind === "resource" && facts.role === "generator";
+  // Whatever else writes such an account only sends the generator's password again. That takes a write, though.
+  const isWriteOnly = given.some((path) => path.endsWith("_wo") && config.valuesAt(block, path).length > 0);
+  if (role === "credential" && !issued && sources.length > 0 && sources.every(isGenerator) && isWriteOnly) {
+    const renewing = closure(sources, (next) => driversOf(config, next));
+    return [...closure(writersOf(config, block), (next) => driversOf(config, next))].filter((one) => renewing.has(one));
+  }
+  return writersOf(config, block);
+}
+
+/** The blocks whose renewal makes Terraform write this one's secret. */
+function writersOf(config: Configuration, block: Block): Block[] {
   const paths = block.facts.role
     ? renewingArguments(block)
     : Object.keys(block.arguments).filter((name) => !DESCRIPTIVE.includes(name));

@@ -2,7 +2,7 @@
 import { createInterface } from "readline";
 import { Ending, EXIT } from "./ending";
 import { Interrupts } from "./interrupts";
-import { parseOptions } from "./options";
+import { isNamed, parseOptions, VARIABLES } from "./options";
 import { Rounds } from "./rounds";
 import { StackFile } from "./stack-file";
 import { Terraform } from "./terraform";
@@ -43,6 +43,13 @@ Exit code:
       130  interrupted
 `;
 
+/** Only the service knows where a workspace runs, so the command cannot refuse. */
+const REMOTE_RUNS = [
+  "this stack's backend is HCP Terraform or Terraform Enterprise. The command needs the workspace's execution mode to be Local.",
+  "A remote run saves no plan with the remote backend or in a VCS workspace, gives its JSON only to a workspace admin, and reports no errors as data.",
+  "To keep remote runs, apply with Terraform itself, and check each plan's JSON with: credential-lifecycle review",
+];
+
 const message = ([first, ...details]: string[]): string =>
   `${[`${NAME}: ${first}`, ...details.map((line) => `  ${line}`)].map(printable).join("\n")}\n`;
 
@@ -65,7 +72,14 @@ export async function run(args: string[]): Promise<Outcome> {
     if (options.help) {
       return { code: 0, stdout: HELP, stderr: "" };
     }
-    const terraform = new Terraform(new Program(options.dir), options.passed, interrupts);
+    const program = new Program(
+      options.dir,
+      options.passed.filter((option) => isNamed(option, ...VARIABLES)),
+    );
+    if (["cloud", "remote"].includes(program.backend().type)) {
+      process.stderr.write(message(REMOTE_RUNS));
+    }
+    const terraform = new Terraform(program, options.passed, interrupts);
     const rounds = new Rounds(terraform, StackFile.in(options.dir), options, {
       show: (text) => process.stdout.write(`\n${text}\n`),
       say: (lines) => process.stdout.write(`\n${message(lines)}\n`),

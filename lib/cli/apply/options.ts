@@ -9,11 +9,12 @@ const OWN = {
   "allow-stale": { type: "boolean" },
   "allow-destroy": { type: "string", multiple: true },
   "allow-overdue": { type: "boolean" },
-  // The review's flag is always on here. It is accepted, so that a pipeline can keep its flags.
-  "allow-due": { type: "boolean" },
+
   strict: { type: "boolean" },
   help: { type: "boolean", short: "h" },
 } as const;
+
+export const VARIABLES = ["var", "var-file"];
 
 /** Terraform also takes the value of these from the next argument. */
 const TAKES_VALUE =
@@ -24,6 +25,7 @@ const REFUSED: Record<string, string> = {
   json: "this command shows Terraform's progress as text",
   "detailed-exitcode": "this command has exit codes of its own",
   chdir: "give the folder as DIR",
+  "allow-due": "a schedule that is due always passes, so remove it",
 };
 
 export interface Options {
@@ -66,7 +68,6 @@ export function parseOptions(args: string[]): Options {
     autoApprove: values["auto-approve"] ?? false,
     rotationsOnly: values["rotations-only"] ?? false,
     policy: {
-      allowDue: true,
       allowStale: values["allow-stale"],
       allowDestroy: values["allow-destroy"],
       allowOverdue: values["allow-overdue"],

@@ -49,6 +49,14 @@ export class Rounds {
 
   /** Returns what it did, in words. Throws an `Ending` if it could not finish. */
   async run(): Promise<string[]> {
+    const [narrowing] = this.options.passed.filter((option) =>
+      /^-((target|exclude)(-file)?=|refresh=false$)/.test(option),
+    );
+    if (this.options.rotationsOnly && narrowing) {
+      const problem =
+        "can leave out a rotation or its deliveries, so --rotations-only refuses it. Remove one of the two.";
+      throw this.ending(EXIT.notRotation, `${narrowing.split("=")[0]} ${problem}`);
+    }
     for (let round = 0; round < MAX_ROUNDS; round++) {
       const replacing = this.replacing.map((address) => `-replace=${address}`);
       this.terraform.createFirst(this.creatingFirst);
@@ -99,7 +107,11 @@ export class Rounds {
     const others = this.options.rotationsOnly ? await this.others(plan) : [];
     if (others.length > 0) {
       const advice = "Apply them without --rotations-only, or undo the edits.";
-      throw this.ending(EXIT.notRotation, `no rotation causes these changes, so none was applied. ${advice}`, others);
+      throw this.ending(
+        EXIT.notRotation,
+        `these changes are not shown to follow from a rotation, so none was applied. ${advice}`,
+        others,
+      );
     }
     this.review(report, policy);
     if (!(await this.dialogue.approves())) {

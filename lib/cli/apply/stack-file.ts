@@ -16,12 +16,14 @@ export const STACK_FILE = "cdk.tf.json";
 export class StackFile {
   static in(dir: string): StackFile {
     const file = path.join(dir, STACK_FILE);
+    let json;
     try {
-      return new StackFile(fs.existsSync(file) ? JSON.parse(fs.readFileSync(file, "utf8")) : {});
+      json = fs.existsSync(file) ? JSON.parse(fs.readFileSync(file, "utf8")) : {};
     } catch {
       // The parser's message would quote the file, which may hold a secret.
       throw new CommandError(`${file}: cannot be read as JSON; run cdktf synth again`);
     }
+    return new StackFile(json);
   }
 
   readonly description?: Description;
@@ -44,9 +46,10 @@ export class StackFile {
     return isObject(body) ? body : undefined;
   }
 
-  /** The construct path of a resource. Empty if it is not known. */
+  /** The construct path of a resource or a data source. Empty if it is not known. */
   pathOf(block: string): string {
-    return String(this.at(`resource.${block}.${COMMENT_KEY}.metadata.path`) ?? "");
+    const at = block.startsWith("data.") ? block : `resource.${block}`;
+    return String(this.at(`${at}.${COMMENT_KEY}.metadata.path`) ?? "");
   }
 
   /** The blocks of this library's markers that have one of these roles. */

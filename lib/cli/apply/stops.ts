@@ -10,6 +10,7 @@ import { RemedyData } from "../../terraform/private/remedy-format";
 export interface Diagnostic {
   readonly severity: string;
   readonly summary: string;
+  readonly detail?: string;
   readonly address?: string;
   readonly range?: { readonly filename: string };
   /** In a JSON file, `context` is the traversal to the block. */
@@ -45,6 +46,8 @@ export function stopsIn(errors: Diagnostic[], stack: StackFile): Stop[] {
  * without `create_before_destroy` is destroyed before its successor is created, which the new credential needs.
  */
 export function inCycle(errors: Diagnostic[], markers: string[]): string[] {
-  const nodes = new Set(errors.flatMap(({ summary }) => /^Cycle: ([^]*)/.exec(summary)?.[1].split(", ") ?? []));
+  // Terraform 1.16 puts each node on a line of its own.
+  const texts = errors.map(({ summary, detail = "" }) => /^Cycle\b:?([^]*)/.exec(`${summary}\n${detail}`)?.[1] ?? "");
+  const nodes = new Set(texts.flatMap((text) => text.split(/[,\n]/).map((node) => node.trim())));
   return markers.filter((block) => ["", "[0]", "[1]"].some((key) => nodes.has(`${block}${key} (destroy)`)));
 }

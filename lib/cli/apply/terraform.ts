@@ -9,16 +9,17 @@ import { setTimeout as sleep } from "timers/promises";
 import { stripVTControlCharacters } from "util";
 import { Ending } from "./ending";
 import { Interrupts, OWN_GROUP } from "./interrupts";
-import { isNamed } from "./options";
+import { isNamed, VARIABLES } from "./options";
 import { Diagnostic } from "./stops";
+import { Json } from "../../terraform/private/paths";
 import { olderThan } from "../../terraform/private/versions";
+
 import { Program } from "../program";
 import { Plan } from "../review/format";
 import { readPlan } from "../review/input";
 
 const ONLY_FOR_APPLY = ["backup", "state-out"];
 const ALSO_FOR_APPLY = ["parallelism", "lock", "lock-timeout", "state", "no-color", "compact-warnings", "concise"];
-const VARIABLES = ["var", "var-file"];
 
 /** Terraform merges a file with this ending into the configuration. */
 const OVERRIDE_FILE = "credential-lifecycle_override.tf.json";
@@ -102,8 +103,7 @@ export class Terraform {
 
   /** The saved plan. */
   async show(): Promise<Plan> {
-    const json = await this.program.read(["show", "-json", this.saved]);
-    const plan = await readPlan(Readable.from([json]));
+    const plan = await this.read(this.saved);
     this.version = plan.terraform_version ?? "";
     return plan;
   }
@@ -119,9 +119,40 @@ export class Terraform {
     return result;
   }
 
-  /** Evaluates an expression on the state as it is. The answer may hold secrets. */
-  console(expression: string): Promise<Result> {
-    return this.run(["console", "-no-color", ...this.named(...VARIABLES, "state")], "hidden", `${expression}\n`);
+  /** A plan of the configuration against the state as it is saved. Undefined if that plan fails. */
+  async control(): Promise<Plan | undefined> {
+    const file = path.join(this.folder, "control");
+    const options = this.named(...VARIABLES, "state", "lock", "lock-timeout", "parallelism");
+    const { code } = await this.run(["plan", "-input=false", "-refresh=false", ...options, `-out=${file}`]);
+    return code === 0 ? this.read(file) : undefined;
+  }
+
+  /**
+   * Evaluates expressions on the state as it is, and returns each one's value by its position. The values may hold
+   * secrets. One is missing if it fails or is unknown.
+   *
+   * @param added Further locals for this evaluation.
+   * @param changed Other values for the stack's own locals.
+   */
+  async evaluate(expressions: string[], added: Json, changed: Json): Promise<Map<number, unknown>> {
+    // The console drops a line of over 64 KiB in silence, so the expressions go into a file. In base64, an answer needs no escapes.
+    const items = expressions.map(
+      (expression, i) => `\${try(nonsensitive(sensitive("${i}:\${base64encode(jsonencode(${expression}))}")), "")}`,
+    );
+    const files = [LOOKUP_FILE, OVERRIDE_FILE].map((name) => path.join(this.program.dir, name));
+    fs.writeFileSync(files[0], JSON.stringify({ locals: { ...added, credential_lifecycle_values: items } }));
+    fs.writeFileSync(files[1], JSON.stringify({ locals: changed }));
+    const args = ["console", "-no-color", ...this.named(...VARIABLES, "state")];
+    // It also fails for an output that cannot be evaluated, and answers all the same.
+    const { stdout } = await this.run(args, "hidden", "local.credential_lifecycle_values\n");
+    files.forEach((file) => fs.rmSync(file));
+    const answers = [...stdout.matchAll(/^ *"(\d+):([\w+/=]*)",$/gm)];
+    return new Map(answers.map(([, i, json]) => [Number(i), JSON.parse(`${Buffer.from(json, "base64")}`)]));
+  }
+
+  /** The schemas of the stack's providers. */
+  async schemas(): Promise<Json> {
+    return JSON.parse(`${await this.program.read(["providers", "schema", "-json"])}`);
   }
 
   /** The blocks of which state holds an older object, which an unfinished overlap has left. */
@@ -131,6 +162,10 @@ export class Terraform {
     return resources
       .filter(({ module, instances }) => !module && instances.some(({ deposed }) => deposed))
       .map(({ type, name }) => `${type}.${name}`);
+  }
+
+  private async read(file: string): Promise<Plan> {
+    return readPlan(Readable.from([await this.program.read(["show", "-json"], file)]));
   }
 
   private named(...names: string[]): string[] {

@@ -6,13 +6,13 @@ import { review } from "./review";
 import { exitCodeOf, failuresOf } from "./verdict";
 import { failed, messageOf, Outcome } from "../outcome";
 
-const help = (
-  name: string,
-): string => `Shows what a Terraform or OpenTofu plan does to credentials, and which consumers keep an old one.
+const NAME = "credential-lifecycle review";
+
+const HELP = `Shows what a Terraform or OpenTofu plan does to credentials, and which consumers keep an old one.
 
 Usage:
-  terraform show -json tfplan | ${name} [options]
-  ${name} [options] plan.json
+  terraform show -json tfplan | ${NAME} [options]
+  ${NAME} [options] plan.json
 
 Options:
   -f, --format FORMAT        text (the default), markdown or json
@@ -20,15 +20,14 @@ Options:
   --allow-destroy ADDRESS    pass although this credential, or one in this module, is
                              destroyed, disabled or replaced; repeatable;
                              "all" allows any
-  --allow-due                pass a schedule that has expired, if this plan or the next rotates
-  --allow-overdue            pass any schedule that has expired
+  --allow-overdue            pass although a schedule has expired and nothing rotates
   --strict                   fail where the plan cannot tell whether a consumer follows
   -h, --help                 show this text
 
 Exit code: 0 if the plan passes, 1 for bad arguments or input, otherwise the sum of
    2  a consumer is left holding an old credential
    4  a credential is destroyed, disabled, or replaced other than by a rotation
-   8  a schedule is past its due date
+   8  a schedule has expired and nothing rotates, or it fires in every apply
   16  with --strict, a consumer is in doubt
 
 The plan is JSON of up to ${MAX_MEBIBYTES} MiB. No value in it is printed, except dates and the names of
@@ -39,7 +38,7 @@ const OPTIONS = {
   format: { type: "string", short: "f", default: "text" },
   "allow-stale": { type: "boolean" },
   "allow-destroy": { type: "string", multiple: true },
-  "allow-due": { type: "boolean" },
+
   "allow-overdue": { type: "boolean" },
   strict: { type: "boolean" },
   help: { type: "boolean", short: "h" },
@@ -47,32 +46,27 @@ const OPTIONS = {
 
 type Input = AsyncIterable<Uint8Array> & { readonly isTTY?: boolean };
 
-export async function run(
-  args: string[],
-  stdin: Input,
-  now = Date.now(),
-  name = "credential-plan-review",
-): Promise<Outcome> {
+export async function run(args: string[], stdin: Input, now = Date.now()): Promise<Outcome> {
   let source = "standard input";
   try {
     const { values, positionals } = parseArgs({ args, options: OPTIONS, allowPositionals: true });
     const [file = "-"] = positionals;
     const render = FORMATS.get(values.format.toLowerCase());
     if (values.help) {
-      return { code: 0, stdout: help(name), stderr: "" };
+      return { code: 0, stdout: HELP, stderr: "" };
     }
     if (!render) {
-      return failed(name, `--format: ${JSON.stringify(values.format)} is not known; use text, markdown or json`);
+      return failed(NAME, `--format: ${JSON.stringify(values.format)} is not known; use text, markdown or json`);
     }
     if (positionals.length > 1 || (file === "-" && stdin.isTTY)) {
-      return failed(name, "needs one plan, as a file or on standard input; see --help");
+      return failed(NAME, "needs one plan, as a file or on standard input; see --help");
     }
     source = file === "-" ? source : file;
     const report = review(await readPlan(file === "-" ? stdin : fileSource(file)), now);
     const failures = failuresOf(report, {
       allowStale: values["allow-stale"],
       allowDestroy: values["allow-destroy"],
-      allowDue: values["allow-due"],
+
       allowOverdue: values["allow-overdue"],
       strict: values.strict,
     });
@@ -81,14 +75,14 @@ export async function run(
     const { code, message, name: kind } = error as NodeJS.ErrnoException;
     const known = messageOf(error);
     if (known) {
-      return failed(name, known);
+      return failed(NAME, known);
     }
     if (error instanceof InputError || /^E[A-Z]+$/.test(`${code}`)) {
-      return failed(name, `${source}: ${message}`);
+      return failed(NAME, `${source}: ${message}`);
     }
     // Any other message could quote the plan.
     return failed(
-      name,
+      NAME,
       `${source}: does not have the structure of a plan (${kind}); pass terraform show -json unfiltered`,
     );
   }

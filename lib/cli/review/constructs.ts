@@ -13,7 +13,7 @@ import { append, valuesAt } from "../../terraform/private/paths";
 
 /** A construct, as one of its resources sees it. */
 export interface Owner {
-  /** Undefined in a plan of the first release, and for a construct that was removed. */
+  /** Undefined for a construct that was removed. */
   readonly path?: string;
   readonly strategy?: StrategyName;
   /** The block that issues the credential. Undefined for a construct that was removed. */

@@ -11,7 +11,7 @@ import { changes, Instance, isSensitive, isUnknown, remains, secretsIn } from ".
 import { readersOfStaleAttribute, readersOfStaleMarker } from "./late-readers";
 import { Link, linker } from "./links";
 import { Consumer } from "./report";
-import { SecretFinder } from "./secret-finder";
+import { SecretFinder } from "../../model/secret-finder";
 import { isWriteOnly, versionArguments } from "../../catalog";
 import { append, within } from "../../terraform/private/paths";
 

@@ -62,7 +62,12 @@ export function credentialsOf(graph: Graph, constructs: Constructs): Credential[
   const stores = storesOf(graph);
   return graph.instances.flatMap((instance): Credential[] => {
     const stored = stores.get(instance);
-    const secrets = stored ? { issued: [], given: stored } : secretsOf(graph, instance);
+    const { role, certificate } = instance.facts;
+    // A construct's certificate is a part of its key's row.
+    const certified = role === "holder" &&
+      certificate &&
+      !constructs.of(instance) && { issued: [certificate], given: [] };
+    const secrets = stored ? { issued: [], given: stored } : certified || secretsOf(graph, instance);
     if (!secrets) {
       return [];
     }

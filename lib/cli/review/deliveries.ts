@@ -6,7 +6,7 @@ import { Instance } from "./instances";
 import { Names } from "./names";
 import { Reasons } from "./reasons";
 import { DeliveryReport } from "./report";
-import { SecretFinder } from "./secret-finder";
+import { SecretFinder } from "../../model/secret-finder";
 import { writeOnlyArguments } from "./stores";
 import { TypeFacts } from "../../catalog";
 

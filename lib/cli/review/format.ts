@@ -9,6 +9,8 @@ export interface Plan {
   readonly deferred_changes?: { readonly resource_change?: ResourceChange }[];
   readonly resource_changes?: ResourceChange[];
   readonly resource_drift?: ResourceChange[];
+  /** The attributes that the changes read. */
+  readonly relevant_attributes?: { readonly resource: string; readonly attribute: (string | number)[] }[];
   readonly output_changes?: Record<string, OutputChange>;
   readonly prior_state?: { readonly values?: { readonly root_module?: StateModule } };
   readonly configuration?: { readonly root_module?: ConfigModule };

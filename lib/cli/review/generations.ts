@@ -24,7 +24,7 @@ export interface Step {
 }
 
 /** When an instance's generation was issued. Empty for the first one, whose key is no time. */
-function issuedAt({ address }: Instance): string {
+export function issuedAt({ address }: Instance): string {
   return /\["(\d[^"]*)"\]$/.exec(address)?.[1] ?? "";
 }
 

@@ -2,6 +2,7 @@
 import { isDeepStrictEqual } from "util";
 import { Plan, ResourceChange, StateModule, StateResource } from "./format";
 import { factsOf, isWriteOnly, TypeFacts, versionArguments } from "../../catalog";
+import { generatorsByUse } from "../../model/inference";
 import { MarkerKind } from "../../terraform/private/description-format";
 import { isObject, Json, pathOf, stepsOf, stringsIn, valuesAt } from "../../terraform/private/paths";
 
@@ -56,7 +57,7 @@ export function secretsIn(values: unknown, paths: readonly string[]): string[] {
   return stringsIn(paths.map((path) => valuesAt(values, path)));
 }
 
-function resourcesOf(module: StateModule = {}): StateResource[] {
+export function resourcesOf(module: StateModule = {}): StateResource[] {
   return [...(module.resources ?? []), ...(module.child_modules ?? []).flatMap(resourcesOf)];
 }
 
@@ -100,28 +101,30 @@ export function instancesOf(plan: Plan): Instance[] {
     return { address: `output.${name}`, mode: "output", type: "output", change };
   });
 
-  const instances = [...listed, ...untouched, ...outputs].map(
-    ({ address, type, deposed, action_reason, previous_address, change }, i): Instance => ({
-      address,
-      block: blockOf(address),
-      facts: factsOf(type),
-      action: actionOf(change.actions),
-      reason: action_reason,
-      isDeposed: Boolean(deposed),
-      isImported: Boolean(change.importing),
-      isLeftOut: i >= listed.length && type !== "output",
-      createsFirst: change.actions.length > 1 && change.actions[0] === "create",
-      forgetsOld: change.actions.length > 1 && change.actions.includes("forget"),
-      movedFrom: previous_address,
-      before: change.before ?? {},
-      after: change.after ?? {},
-      unknown: change.after_unknown,
-      sensitive: [change.before_sensitive, change.after_sensitive],
-      replacePaths: (change.replace_paths ?? []).map((steps) => pathOf(steps.map(String))),
-      dependsOn: stored.get(address)?.depends_on ?? [],
-      drifted: (!deposed && drift.get(address)?.change.before) || undefined,
-    }),
+  const all = [...listed, ...untouched, ...outputs];
+  const generators = generatorsByUse(
+    all.map(({ address, type, change }) => ({ block: blockOf(address), type, values: [change.before, change.after] })),
   );
+  const instances = all.map(({ address, type, deposed, action_reason, previous_address, change }, i): Instance => ({
+    address,
+    block: blockOf(address),
+    facts: (generators.size > 0 && generators.get(blockOf(address))) || factsOf(type),
+    action: actionOf(change.actions),
+    reason: action_reason,
+    isDeposed: Boolean(deposed),
+    isImported: Boolean(change.importing),
+    isLeftOut: i >= listed.length && type !== "output",
+    createsFirst: change.actions.length > 1 && change.actions[0] === "create",
+    forgetsOld: change.actions.length > 1 && change.actions.includes("forget"),
+    movedFrom: previous_address,
+    before: change.before ?? {},
+    after: change.after ?? {},
+    unknown: change.after_unknown,
+    sensitive: [change.before_sensitive, change.after_sensitive],
+    replacePaths: (change.replace_paths ?? []).map((steps) => pathOf(steps.map(String))),
+    dependsOn: stored.get(address)?.depends_on ?? [],
+    drifted: (!deposed && drift.get(address)?.change.before) || undefined,
+  }));
   return joinOperations(instances);
 }
 

@@ -11,6 +11,10 @@ export function loginsFail(graph: Graph, credential: Credential): boolean | unde
   if ((action !== "rotated" && action !== "replaced") || causes.includes(OUTSIDE) || (isGenerator && !owner)) {
     return undefined;
   }
+  if (instance.facts.certificate) {
+    // The old one stays valid, unless its issuer revokes it, which the plan does not show.
+    return undefined;
+  }
   if (causes.includes(REVOKED) || owner?.strategy === "inPlace" || instance.facts.isOperation) {
     return true;
   }

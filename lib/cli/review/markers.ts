@@ -6,7 +6,6 @@ import {
   DESCRIPTION_VARIABLE,
   GenerationBlocks,
   MarkerKind,
-  MarkerRole,
   parseDescription,
 } from "../../terraform/private/description-format";
 
@@ -14,7 +13,7 @@ import {
 export interface DescribedModule {
   /** What the addresses within it start with. */
   readonly prefix: string;
-  readonly module: ConfigModule;
+
   readonly description?: Description;
 }
 
@@ -24,18 +23,16 @@ export function describedModules(module: ConfigModule = {}, prefix = ""): Descri
   const called = Object.entries(module.module_calls ?? {}).flatMap(([name, call]) =>
     describedModules(call.module, `${prefix}module.${name}.`),
   );
-  return [{ prefix, module, description }, ...called];
+  return [{ prefix, description }, ...called];
 }
 
 /** The kind of each marker, by the address of its block. */
 export function markerKinds(modules: DescribedModule[]): Map<string, MarkerKind> {
   return new Map(
-    modules.flatMap(({ prefix, module, description }) =>
-      description
-        ? description.markers.flatMap(({ addresses, ...kind }) => addresses.map((at) => [prefix + at, kind] as const))
-        : (module.resources ?? []).flatMap(({ address }) =>
-            kindInFirstRelease(address).map((kind) => [prefix + address, kind] as const),
-          ),
+    modules.flatMap(({ prefix, description }) =>
+      (description?.markers ?? []).flatMap(({ addresses, ...kind }) =>
+        addresses.map((at) => [prefix + at, kind] as const),
+      ),
     ),
   );
 }
@@ -70,31 +67,4 @@ export function describedOwners(modules: DescribedModule[]): Map<string, string>
       Object.entries(description?.owners ?? {}).map(([block, path]) => [prefix + block, path] as const),
     ),
   );
-}
-
-/** The first release emitted no description. These two tables are what it did, and so never change. */
-const FIRST_ROLES: Record<string, MarkerRole | undefined> = {
-  Applied: "gate",
-  Receipt: "receipt",
-  Trigger: "trigger",
-  Fingerprint: "fingerprint",
-  Started: "rotation",
-  Epoch: "schedule",
-};
-const FIRST_CAUSES = {
-  manual: "trigger changed",
-  schedule: "schedule added, swapped or removed",
-  overlap: "strategy changed",
-  digest: "a guarded argument changed",
-  account: "account changed",
-  on_username: "username changed",
-  on_rules: "password rules changed",
-  on_store: "passwordStore added or removed",
-};
-
-/** Its markers are told by their names, which end in the construct's id and a hash. */
-function kindInFirstRelease(address: string): MarkerKind[] {
-  const id = /^terraform_data\.(?:[\w-]+_)?([A-Za-z]+?)(?:WithOverlap|-[\da-f]{8})?_[0-9A-F]{8}$/.exec(address)?.[1];
-  const role = id && Object.hasOwn(FIRST_ROLES, id) && FIRST_ROLES[id];
-  return role ? [{ role, causes: FIRST_CAUSES }] : [];
 }

@@ -3,11 +3,20 @@ import { Constructs, Owner } from "./constructs";
 import { Graph } from "./graph";
 import { changes, Instance, isUnknown, remains, secretsIn, typeOf } from "./instances";
 import { Reasons, SWITCHED, UNFINISHED } from "./reasons";
+import { Argument, Source } from "./references";
 import { CredentialAction, Reason } from "./report";
 import { hasExpired } from "./schedules";
 import { changedTriggers, hasLostRotation, isRotationTrigger, markersOn, replaceTriggersOf } from "./wiring";
-import { DISABLED_WHEN, isWriteOnly, timeOf, triggersOf, versionArguments } from "../../catalog";
-import { within } from "../../terraform/private/paths";
+import {
+  datesOf,
+  DISABLED_WHEN,
+  isVersionArgument,
+  isWriteOnly,
+  timeOf,
+  triggersOf,
+  versionArguments,
+} from "../../catalog";
+import { valuesAt, within } from "../../terraform/private/paths";
 
 export interface Subject {
   readonly instance: Instance;
@@ -105,7 +114,51 @@ export class Outcomes {
     if (owner && instance.facts.role === "generator" && this.constructs.letsGo(owner)) {
       return ["forgotten", [{ cause: "its account is no longer managed, and keeps this password" }]];
     }
+    if (!owner && instance.facts.role === "generator" && this.fedAdoption(instance)) {
+      return ["forgotten", [{ cause: "a construct has taken over its account" }]];
+    }
     return ["destroyed", instance.reason ? this.why.of(instance, []) : [{ cause: "a destroy plan" }]];
+  }
+
+  /** Whether a generator gave its password to an account that is now a construct's, and that does without it. */
+  private fedAdoption({ block, before, facts }: Instance): boolean {
+    const secrets = secretsIn(before, facts.issued ?? []);
+    return this.graph.instances.some((account) => {
+      const { role, given = [] } = account.facts;
+      const wasFed = (): boolean =>
+        account.dependsOn.includes(block) || secretsIn(account.before, given).some((one) => secrets.includes(one));
+      // One that gets a new password shares its row with the generator.
+      const keeps = (): boolean => !withVersions(given).some((path) => changes(account, path));
+      return role === "credential" && remains(account) && wasFed() && keeps() && this.constructs.of(account);
+    });
+  }
+
+  /** Whether a raw account is given the password that it has: the plan shows the same one, or it reads generators that stay. */
+  private getsSameSecret({ instance, issued, given, owner }: Subject): boolean {
+    const { graph } = this;
+    const stays = (source: Source): boolean => {
+      const { instances } = graph.match(instance, source);
+      return (
+        instances.length > 0 && instances.every(({ facts, action }) => facts.role === "generator" && action === "no-op")
+      );
+    };
+    const inUse = graph.argumentsOf(instance.block).filter(({ name }) => given.includes(name));
+    const isSame = ({ name, sources, isHidden, isConstant }: Argument): boolean =>
+      isWriteOnly(name)
+        ? !isHidden && sources.length > 0 && sources.every(stays)
+        : (isConstant || sources.length > 0) && !changes(instance, name);
+    return (
+      !owner &&
+      issued.length === 0 &&
+      inUse.length > 0 &&
+      inUse.every(isSame) &&
+      !this.takesOtherArgument(instance, given)
+    );
+  }
+
+  /** Whether the account changes between a plain argument and its write-only twin. */
+  private takesOtherArgument(instance: Instance, given: readonly string[]): boolean {
+    return given.some((path) => !isWriteOnly(path) && changes(instance, path));
   }
 
   private replaced(subject: Subject): Outcome {
@@ -116,6 +169,17 @@ export class Outcomes {
     if (instance.facts.isOperation) {
       const edited = given.filter((path) => changes(instance, path));
       return ["rotated", this.why.of(instance, edited.length > 0 ? edited : instance.replacePaths)];
+    }
+    const { renews } = datesOf(instance.facts, (path) => valuesAt(instance.before, path)[0]);
+    if (renews <= this.graph.plannedAt && !/tainted|request/.test(`${instance.reason}`)) {
+      return ["rotated", [{ cause: "its provider renews it" }]];
+    }
+    if (instance.facts.role === "holder" && instance.facts.certificate) {
+      // A new certificate for a key costs no secret.
+      return ["rotated", this.why.of(instance, instance.replacePaths)];
+    }
+    if (!instance.createsFirst && this.getsSameSecret(subject) && instance.reason === "replace_by_triggers") {
+      return ["replaced", [{ cause: "replace_triggered_by fired, and it gets the password that it had" }]];
     }
     const rotating = rotatingArguments(subject);
     const isRotating = (path: string): boolean =>
@@ -204,7 +268,10 @@ export class Outcomes {
 
     const isTakenOver = instance.isImported || this.isFirstTracked(subject);
     const changed = rotatingArguments(subject).filter(
-      (path) => changes(instance, path) && !(isTakenOver && isDeclared(subject, path)),
+      (path) =>
+        changes(instance, path) &&
+        !(isTakenOver && isDeclared(subject, path)) &&
+        !(isVersionArgument(path) && this.getsSameSecret(subject)),
     );
     if (changed.length > 0) {
       return ["rotated", why.of(instance, changed)];

@@ -10,7 +10,7 @@ type Name = (text: string) => string;
 
 /** A cause or a detail: our own words around the name of an attribute. */
 function words(text: string): string {
-  return text.replace(/[^\w ,.-]/g, "?");
+  return text.replace(/[^\w ,.'-]/g, "?");
 }
 
 function why({ reasons }: CredentialReport | DeliveryReport, name: Name): string[] {
@@ -37,7 +37,7 @@ function due({ status, dueSince, nextDue, stays }: ScheduleReport): string {
     due: `DUE${since}: this plan rotates${nextDue ? `; then ${nextDue}` : ""}`,
     pending: `DUE${since} by its new period: the next plan rotates`,
     overdue: `OVERDUE${since}: this plan ${stays ? "leaves credentials that hang on it as they are" : "rotates nothing"}`,
-    always: `ALWAYS DUE${since}: its date is fixed, so every apply rotates`,
+    always: `ALWAYS DUE${since}: each new one is due at once, so every apply rotates`,
   }[status];
 }
 

@@ -47,7 +47,7 @@ export interface ScheduleReport {
    * - `due`: has expired, and this plan rotates.
    * - `pending`: this plan gives it a period that is already over, so the next plan rotates.
    * - `overdue`: has expired, and this plan does not rotate, or not everything.
-   * - `always`: has a fixed date that has passed, so every apply rotates.
+   * - `always`: has a fixed date that has passed, or is a certificate that is due once it is issued. Every apply rotates.
    */
   readonly status: "scheduled" | "new" | "never" | "due" | "pending" | "overdue" | "always";
   /** When it expired, if that is known. */

@@ -6,7 +6,7 @@ import { deliveriesOf } from "./deliveries";
 import { partsOf } from "./folding";
 import { Plan } from "./format";
 import { Graph } from "./graph";
-import { Instance } from "./instances";
+import { Instance, typeOf } from "./instances";
 import { causesOfStaleAttribute, readersOfStaleAttribute } from "./late-readers";
 import { loginsFail } from "./logins";
 import { Names } from "./names";
@@ -24,6 +24,19 @@ function notesOf(plan: Plan, { behindLocals }: Consumers): string[] {
     `Changes that this plan defers: ${deferred.length}; to a credential, a copy or a schedule: ${secret.length}. ` +
     "They are not reviewed, so review the next plan too.";
   return [...(behindLocals > 0 ? [locals] : []), ...(deferred.length > 0 ? [later] : [])];
+}
+
+/** Each object that the plan destroys at one address, with the instance that imports it at another. */
+function importedAndDestroyed({ instances }: Graph): [Instance, Instance][] {
+  // A type may have several names, such as `kubernetes_secret` and `kubernetes_secret_v1`.
+  const objectOf = ({ block, before }: Instance): string => `${typeOf(block).replace(/_v\d+$/, "")} ${before.id}`;
+  const imported = new Map(
+    instances.filter(({ isImported, before }) => isImported && before.id).map((one) => [objectOf(one), one]),
+  );
+  return instances.flatMap((old): [Instance, Instance][] => {
+    const twin = old.action === "delete" && imported.get(objectOf(old));
+    return twin ? [[old, twin]] : [];
+  });
 }
 
 export function review(plan: Plan, now: number): Report {
@@ -72,6 +85,13 @@ export function review(plan: Plan, now: number): Report {
   return {
     credentials: [
       ...changing.filter((credential) => !folded.has(credential)).map(row),
+      ...importedAndDestroyed(graph)
+        .filter(([old]) => !all.some(({ instance, action }) => instance === old && action === "destroyed"))
+        .map(([old, imported]): CredentialReport => {
+          const cause = "this plan also imports it, so first run terraform state rm on this address. It is imported as";
+          const reasons = [{ cause, address: names.address(imported.address) }];
+          return { address: names.address(old.address), action: "destroyed", reasons, consumers: [] };
+        }),
       ...graph.instances.filter((holder) => holder.facts.stale && !consumers.covers(holder)).flatMap(outsider),
     ],
     deliveries: deliveries.length > 0 ? deliveries : undefined,

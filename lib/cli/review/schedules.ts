@@ -5,8 +5,8 @@ import { Graph } from "./graph";
 import { blockOf, Instance, remains, typeOf } from "./instances";
 import { ScheduleReport } from "./report";
 import { stragglersOf } from "./stragglers";
-import { expiryOf, factsOf, timeOf } from "../../catalog";
-import { stringsIn } from "../../terraform/private/paths";
+import { alwaysRenews, expiryOf, factsOf, timeOf } from "../../catalog";
+import { stringsIn, valuesAt } from "../../terraform/private/paths";
 
 /** The period that `RotationSchedule` gives a clock that must never expire. */
 const NEVER_YEARS = 1000;
@@ -100,5 +100,8 @@ export function schedulesOf(plan: Plan, graph: Graph, credentials: Credential[],
     }
     return { address, status: isNever ? "never" : action === "create" ? "new" : "scheduled", nextDue };
   });
-  return [...listed, ...droppedClocks(plan, graph)];
+  const renewing = graph.instances
+    .filter((one) => remains(one) && alwaysRenews(one.facts, (path) => valuesAt(one.after, path)[0]))
+    .map(({ address }): ScheduleReport => ({ address, status: "always" }));
+  return [...listed, ...renewing, ...droppedClocks(plan, graph)];
 }

@@ -6,7 +6,7 @@ export interface Policy {
   readonly allowStale?: boolean;
   /** Addresses of resources or modules, or `all`. */
   readonly allowDestroy?: string[];
-  readonly allowDue?: boolean;
+
   readonly allowOverdue?: boolean;
   readonly strict?: boolean;
 }
@@ -32,7 +32,7 @@ export function failuresOf({ credentials, schedules }: Report, policy: Policy): 
     );
   const lost = credentials.filter(({ action }) => ["destroyed", "replaced", "disabled"].includes(action));
   const broken = schedules.filter(({ status }) => status === "overdue" || status === "always");
-  const due = policy.allowDue ? [] : schedules.filter(({ status }) => status === "due" || status === "pending");
+
   const all: Failure[] = [
     {
       kind: "stale",
@@ -51,9 +51,9 @@ export function failuresOf({ credentials, schedules }: Report, policy: Policy): 
     {
       kind: "overdue",
       code: 8,
-      count: policy.allowOverdue ? 0 : broken.length + due.length,
+      count: policy.allowOverdue ? 0 : broken.length,
       message: "schedules past their due date",
-      allowedBy: broken.length > 0 ? "--allow-overdue" : "--allow-due",
+      allowedBy: "--allow-overdue",
     },
     {
       kind: "unknown",

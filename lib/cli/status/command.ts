@@ -23,6 +23,7 @@ Options:
   -f, --format FORMAT    table (the default), json, markdown, csv or prometheus
   --max-age AGE          fail on a credential that is older, such as 90d, 12h or "90 days"
   --allow-unknown-age    with --max-age, pass one whose age is not known
+  --var, --var-file      as in Terraform, for a state that OpenTofu decrypts with a variable
   -h, --help             show this text
 
 Exit code: 0 if all is well, otherwise the sum of
@@ -41,6 +42,8 @@ const OPTIONS = {
   format: { type: "string", short: "f", default: "table" },
   "max-age": { type: "string" },
   "allow-unknown-age": { type: "boolean", default: false },
+  var: { type: "string", multiple: true },
+  "var-file": { type: "string", multiple: true },
   help: { type: "boolean", short: "h" },
 } as const;
 
@@ -52,7 +55,17 @@ const CONCURRENCY = 4;
 
 export async function run(args: string[], now = Date.now()): Promise<Outcome> {
   try {
-    const { values, positionals } = parseArgs({ args, options: OPTIONS, allowPositionals: true });
+    const spelled = args.map((arg) => arg.replace(/^-(?=var(-file)?(=|$))/, "--"));
+    const { values, positionals, tokens } = parseArgs({
+      args: spelled,
+      options: OPTIONS,
+      allowPositionals: true,
+      tokens: true,
+    });
+    // A later value overrides an earlier one, so the order is kept.
+    const variables = tokens.flatMap((one) =>
+      one.kind === "option" && /^var/.test(one.name) ? `-${one.name}=${one.value}` : [],
+    );
     if (values.help) {
       return { code: 0, stdout: HELP, stderr: "" };
     }
@@ -68,7 +81,9 @@ export async function run(args: string[], now = Date.now()): Promise<Outcome> {
     const policy = maxAge === undefined ? undefined : { maxAgeSeconds: parseMaxAge(maxAge), allowUnknownAge };
 
     const read: Awaited<ReturnType<typeof readFolder>>[] = await Readable.from(foldersOf(positionals))
-      .map((folder) => readFolder(folder, now), { concurrency: CONCURRENCY })
+      .map((folder) => readFolder(folder, now, { variables, needsState: policy !== undefined }), {
+        concurrency: CONCURRENCY,
+      })
       .toArray();
     const stacks = read.map(({ folder, error, notes }) => ({ folder, error, notes }));
     const verdict = verdictOn({ now, stacks, credentials: read.flatMap(({ credentials }) => credentials) }, policy);

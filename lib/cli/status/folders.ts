@@ -5,12 +5,15 @@ import { Configuration } from "./configuration";
 import { inventoryOf } from "./inventory";
 import { CredentialStatus, StackStatus } from "./report";
 import { StoredState } from "./state";
-import { isObject, Json, valuesAt } from "../../terraform/private/paths";
+import { UnknownFormat } from "../../terraform/private/description-format";
+import { isObject, Json } from "../../terraform/private/paths";
 import { CommandError } from "../outcome";
 import { Program } from "../program";
 
 /** A string of Node's can hold little more. */
 export const MAX_MEBIBYTES = 500;
+
+const EMPTY = "the state is empty; apply the stack, or check its backend and workspace";
 
 const isFolder = (at: string): boolean => fs.existsSync(at) && fs.statSync(at).isDirectory();
 
@@ -77,10 +80,9 @@ async function pullState(program: Program): Promise<StoredState> {
 }
 
 /** `state pull` takes no lock and waits for none. Only the local backend shows its lock, in a file beside the state. */
-function isLocked(folder: string): boolean {
-  const backend = readJson(path.join(folder, ".terraform", "terraform.tfstate"))?.backend;
-  const [type = "local"] = valuesAt(backend, "type");
-  const file = path.resolve(folder, String(valuesAt(backend, "config.path")[0] ?? "terraform.tfstate"));
+function isLocked(program: Program): boolean {
+  const { type, config } = program.backend();
+  const file = path.resolve(program.dir, config?.path ?? "terraform.tfstate");
   return type === "local" && fs.existsSync(path.join(path.dirname(file), `.${path.basename(file)}.lock.info`));
 }
 
@@ -88,19 +90,23 @@ function isLocked(folder: string): boolean {
 export async function readFolder(
   folder: string,
   now: number,
+  { variables, needsState }: { variables: string[]; needsState: boolean },
 ): Promise<StackStatus & { credentials: CredentialStatus[] }> {
   try {
-    const program = new Program(folder);
+    const program = new Program(folder, variables);
     const config = new Configuration(readJson(path.join(folder, "cdk.tf.json")));
     const state = await pullState(program);
     const { rows, unapplied } = inventoryOf(state, config, now);
     const stack = config.stackName ?? path.basename(path.resolve(folder));
     const isEmpty = !state.resources?.length;
+    if (isEmpty && needsState) {
+      throw new CommandError(`${folder}: ${EMPTY}`);
+    }
     const notes = {
-      "the state is empty; apply the stack, or check its backend and workspace": isEmpty,
+      [EMPTY]: isEmpty,
       [`credentials that are in the configuration and not yet in state: ${unapplied}`]: !isEmpty && unapplied > 0,
       "the state is locked by a run, so a rotation that is under way may be listed as awaiting repair":
-        isLocked(folder),
+        isLocked(program),
     };
     return {
       folder,
@@ -111,9 +117,10 @@ export async function readFolder(
   } catch (error) {
     const { code, message, name } = error as NodeJS.ErrnoException;
     // Any other message could quote the state.
-    const other = /^E[A-Z]+$/.test(`${code}`)
-      ? message
-      : `its state or cdk.tf.json has an unexpected structure (${name}); synthesize again`;
+    const other =
+      /^E[A-Z]+$/.test(`${code}`) || error instanceof UnknownFormat
+        ? message
+        : `its state or cdk.tf.json has an unexpected structure (${name}); synthesize again`;
     return {
       folder,
       error: error instanceof CommandError ? message : `${folder}: ${other}`,

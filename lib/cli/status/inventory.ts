@@ -9,7 +9,7 @@ import { CredentialStatus, timeText } from "./report";
 import { Schedules } from "./schedules";
 import { Stack, stackOf } from "./stack";
 import { Instance, soleOf, StoredState } from "./state";
-import { strategyOf, Subject } from "./subjects";
+import { isLeftOver, strategyOf, Subject } from "./subjects";
 import { isAccount } from "../../catalog";
 import { append } from "../../terraform/private/paths";
 
@@ -48,7 +48,10 @@ function entriesOf({ state }: Stack, { block, writes, owner }: Subject): Entry[]
   }
   const byKey = new Map<unknown, Instance[]>();
   block.instances
-    .filter(({ read }) => owner !== undefined || !block.facts.logsInIf || isAccount(block.facts, read))
+    .filter(
+      ({ read }) =>
+        owner !== undefined || !block.facts.logsInIf || isAccount(block.facts, read) || isLeftOver(state, block),
+    )
     .forEach((instance) => append(byKey, instance.key, instance));
   return [...byKey.values()].map((instances) => ({ instances }));
 }
@@ -69,7 +72,7 @@ function rowOf(stack: Stack, schedules: Schedules, subject: Subject, entry: Entr
   const issuedAt = timeText(issued.at);
   const notBefore = issued.notBefore ?? (isConfirmed && !writes ? schedule.startedAt : undefined);
   const related = instance ? [instance, ...partsOf(stack, subject, instance)] : [];
-  const [expiry] = related.map((one) => one.time(one.block.facts.expiresAt)).filter(Boolean);
+  const [expiry] = related.map((one) => one.dates.expires).filter(Boolean);
   const isReplacedByRotation =
     block && wiring.replacementsOf(block).some(({ trigger }) => trigger?.read("triggers_replace.rotation"));
   const path = owner?.path ?? block?.place.path;

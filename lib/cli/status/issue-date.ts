@@ -2,7 +2,7 @@
 import { Generation } from "./generations";
 import { childOf, idOf, isWithin } from "./place";
 import { Stack } from "./stack";
-import { Instance } from "./state";
+import { Instance, soleOf } from "./state";
 import { isStoredCopy, Subject } from "./subjects";
 import { Writes } from "./wiring";
 
@@ -40,7 +40,7 @@ export function issueDateOf(stack: Stack, subject: Subject, instance: Instance, 
     return { notBefore: reported, notAfter: written };
   }
   if (!writes?.gate) {
-    return { at: instance.time(block.facts.issuedAt) };
+    return { at: instance.dates.issued };
   }
   if (isStoredCopy(instance) || idOf(writes.gate.block.place) === "Switched") {
     return { notAfter: isStoredCopy(instance) ? written : NaN };
@@ -49,7 +49,10 @@ export function issueDateOf(stack: Stack, subject: Subject, instance: Instance, 
   const { at, mayBeKept } = generation
     ? { at: generation.issuedAt, mayBeKept: generation.instance.key === "first" && !isMadeUp(stack, subject, instance) }
     : lastWrite(stack, subject, instance, writes);
-  const adoptedAt = stack.state.recorded(writes.scope, "Adopted");
+  const born = soleOf(stack.state.marker(writes.scope, "Born"));
+  const adoptedAt =
+    stack.state.recorded(writes.scope, "Adopted") ||
+    (born?.read("triggers_replace.adopted") ? born.time("input") : NaN);
   const isKept = adoptedAt === (generation ? at : writes.start?.time("input"));
   const isOlder = reported < at - SKEW;
   if (isKept || (isAdopted && !adoptedAt && mayBeKept && (isOlder || Number.isNaN(reported)))) {

@@ -3,7 +3,7 @@ import { Timetable } from "./generations";
 import { childOf, idOf } from "./place";
 import { Stack } from "./stack";
 import { Block, counterpartOf, Instance } from "./state";
-import { strategyOf, Subject } from "./subjects";
+import { isLeftOver, strategyOf, Subject } from "./subjects";
 import { Writes } from "./wiring";
 
 export const UNCONFIRMED = "the last write failed or did not finish";
@@ -36,6 +36,7 @@ export function repairsOf(
     "the last update failed or did not finish": failedAmong(
       others.filter(({ scope }) => scope.name !== writes?.scope.name),
     ),
+    "the removal of its construct did not finish": block && !writes && isLeftOver(state, block),
     "the last rotation did not finish": timetable?.isComplete === false,
     "a revocation was not carried out":
       writes?.start && state.recorded(writes.scope, "Revoked") > writes.start.time("input"),

@@ -46,7 +46,9 @@ export class Schedules {
       [...(instance ? [instance] : []), ...(start ? [start] : [])],
       subject,
     );
-    const [first] = [...clocks, ...(service ? [service] : [])].sort(
+    const { issued, renews = NaN } = instance?.dates ?? {};
+    const renewal = Number.isNaN(renews) ? [] : [scheduled(Math.max(0, renews - Number(issued)) / 1000, renews)];
+    const [first] = [...clocks, ...renewal, ...(service ? [service] : [])].sort(
       (a, b) => Number(b.hasExpired ?? 0) - Number(a.hasExpired ?? 0) || (a.due ?? NaN) - (b.due ?? NaN) || 0,
     );
     return first ?? { rotatedBy: instance?.block.isData ? "elsewhere" : isInDoubt ? "unknown" : "never" };
@@ -81,9 +83,21 @@ export class Schedules {
         clocks.push(...(period === Infinity ? [] : [scheduled(period, instance.time("rotation_rfc3339"), startedAt)]));
         continue;
       }
+      const generators = subjects.generatorsOf(instance);
+      generators.forEach(reach(isByValue));
+      const readsEphemeral = instance.stored.dependencies?.some((address) => /(^|\.)ephemeral\./.test(address));
+      if (
+        generators.length > 0 &&
+        block.facts.role === "credential" &&
+        !block.facts.issued &&
+        !subject.writes &&
+        !readsEphemeral
+      ) {
+        // The account's own triggers only send the generator's password again.
+        continue;
+      }
       const values = triggerValues(instance);
       this.sourcesOf(instance, values).forEach(reach(isByValue));
-      subjects.generatorsOf(instance).forEach(reach(isByValue));
       wiring.replacementsOf(block).forEach(({ trigger }) => trigger && reach(false)(trigger));
       if (block.facts.role === "marker") {
         clocks.push(...this.missedBy(instance, values));

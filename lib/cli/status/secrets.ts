@@ -2,13 +2,8 @@
 import { Block, Instance, State } from "./state";
 import { SECRET_NAME, secretsOf } from "../../catalog";
 import { append, isObject, valuesAt } from "../../terraform/private/paths";
-import { SecretFinder } from "../review/secret-finder";
-
-/** Keys under which a secret store or a sensitive output holds what goes with a secret, such as the user's name. */
-const PUBLIC_KEY = /(user|name|host|port|database|engine|(^|[_.-])id)$/i;
-
-/** Keys under which they hold a secret for certain. */
-const SECRET_KEY = /(pass(word|wd|phrase)?|pwd|secret|token|key)s?$/i;
+import { PUBLIC_KEY, SECRET_KEY } from "../../model/inference";
+import { SecretFinder } from "../../model/secret-finder";
 
 /** A word that no person would choose as a name. */
 const RANDOM = /^(?=.*\d)(?:(?=.*[a-z])(?=.*[A-Z])\S{12,}|[\da-f]{24,})$/s;
@@ -40,7 +35,7 @@ export function sensitiveIn(instance: Instance): Found[] {
     .flatMap((path) => foundIn(valuesAt(instance.attributes, path), path));
 }
 
-function sensitivePaths({ stored }: Instance): string[] {
+export function sensitivePaths({ stored }: Instance): string[] {
   const stepOf = ({ value }: { value: unknown }): unknown => (isObject(value) ? value.value : value);
   return (stored.sensitive_attributes ?? []).map((steps) =>
     steps

@@ -1,7 +1,8 @@
 /** A state in Terraform's format 4, as `state pull` prints it: its blocks, and which depends on which. */
 import { Configuration } from "./configuration";
 import { childOf, idOf, Place, placeFor } from "./place";
-import { factsOf, timeOf, TypeFacts } from "../../catalog";
+import { Dates, datesOf, factsOf, timeOf, TypeFacts } from "../../catalog";
+import { generatorsByUse } from "../../model/inference";
 import { append, Json, stepsOf, valuesAt } from "../../terraform/private/paths";
 
 export interface StoredInstance {
@@ -69,6 +70,10 @@ export class Instance {
 
   readonly read = (path?: string): unknown => (path === undefined ? undefined : valuesAt(this.attributes, path)[0]);
 
+  get dates(): Dates {
+    return datesOf(this.block.facts, this.read);
+  }
+
   /** The time at a path, in milliseconds. NaN if there is none. */
   time(path?: string): number {
     return timeOf(this.read(path));
@@ -89,6 +94,7 @@ export class State {
   readonly blocks: Block[] = [];
   readonly outputs: NonNullable<StoredState["outputs"]>;
 
+  private readonly generators: Map<string, TypeFacts>;
   private readonly byAddress = new Map<string, Block>();
   private readonly byDestination = new Map<string, Block>();
   /** By their address without the keys of their modules, which is how state names a dependency. */
@@ -105,6 +111,13 @@ export class State {
     readonly config: Configuration,
   ) {
     this.outputs = stored.outputs ?? {};
+    this.generators = generatorsByUse(
+      (stored.resources ?? []).map(({ module, type, name, instances }) => ({
+        block: `${module ? `${module}.` : ""}${type}.${name}`,
+        type,
+        values: instances.map(({ attributes }) => attributes),
+      })),
+    );
     for (const { module, mode, type, name, instances } of stored.resources ?? []) {
       if ((mode === "managed" || mode === "data") && instances.length > 0) {
         const block = this.add(module ? `${module}.` : "", mode === "data" ? `data.${type}` : type, name);
@@ -184,7 +197,7 @@ export class State {
 
   private add(module: string, type: string, name: string): Block {
     const address = `${module}${type}.${name}`;
-    const facts = factsOf(type);
+    const facts = this.generators.get(address) ?? factsOf(type);
     const placeAt = (at: string): Place => placeFor(module, name, this.config.pathOf(at));
     let destination = this.config.destinationOf(address);
     // A change of strategy moves a marker to another job, which it does not have until that is applied.

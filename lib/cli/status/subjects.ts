@@ -1,10 +1,10 @@
 /** Decides which blocks in state are credentials, and which construct each belongs to. */
 import { createHash } from "crypto";
 import { childOf, idOf, isTop, isWithin, parentOf, pathsAround, Place, placeFor } from "./place";
-import { Secrets, secretsIn } from "./secrets";
+import { Secrets, secretsIn, sensitivePaths } from "./secrets";
 import { Block, counterpartOf, Instance, State } from "./state";
 import { isGate, Wiring, Writes } from "./wiring";
-import { isAccount } from "../../catalog";
+import { isAccount, SECRET_NAME } from "../../catalog";
 import { DescribedCredential } from "../../terraform/private/description-format";
 
 /** The ids under which a construct keeps the markers of its own resource. */
@@ -46,6 +46,7 @@ export class Subjects {
     this.addUndescribed();
     this.addAccounts();
     this.addGenerators();
+    this.addOthers();
   }
 
   has(block: Block): boolean {
@@ -129,8 +130,12 @@ export class Subjects {
 
   /** Constructs of the first release, those that were removed or are in a module, and those that yield no fields. */
   private addUndescribed(): void {
+    // After a failed write, the markers of a described construct may seem to watch another of its resources.
+    const taken = new Set(this.all.flatMap(({ block, writes }) => (block && writes?.scope.name) || []));
     for (const block of this.wiring.watched.filter((watched) => !this.has(watched))) {
-      const all = this.wiring.writesTo(block).filter(({ scope }) => !COPY_SCOPES.includes(idOf(scope)));
+      const all = this.wiring
+        .writesTo(block)
+        .filter(({ scope }) => !COPY_SCOPES.includes(idOf(scope)) && !taken.has(scope.name));
       // A rotation's markers tell the date best. Those of a ttl or of a given password do not tell it at all.
       const rank = ({ scope, start, gate }: Writes): number =>
         Number(!start) + Number(idOf(gate?.block.place ?? scope) === "Sent") * 2 + Number(idOf(scope) === "Ttl");
@@ -193,6 +198,27 @@ export class Subjects {
       .forEach((block) => this.add({ block }));
   }
 
+  /** Raw certificates, what a removal has left, and resources of a type that the catalog lacks whose provider has filled in a secret. */
+  private addOthers(): void {
+    const { state, secrets } = this;
+    const owners = this.all.flatMap(({ owner }) => owner ?? []);
+    const issues = (instance: Instance, path: string): boolean => {
+      const value = SECRET_NAME.test(path) && instance.read(path);
+      const isGiven = (): boolean =>
+        state.config.argument(instance.block.destination, path) !== undefined ||
+        secrets.holdersOf(`${value}`).some(({ block }) => state.dependenciesOf(instance.block).has(block));
+      return typeof value === "string" && !isGiven();
+    };
+    const isCredential = (block: Block): boolean =>
+      block.facts.role
+        ? block.facts.certificate !== undefined || isLeftOver(state, block)
+        : block.instances.some((one) => sensitivePaths(one).some((path) => issues(one, path)));
+    state.blocks
+      .filter((block) => !block.isData && !this.has(block) && isCredential(block))
+      .filter(({ place }) => !owners.some((owner) => isWithin(place, owner)))
+      .forEach((block) => this.add({ block }));
+  }
+
   /** The other blocks of the constructs so far, such as a password, a role that owns the logins, or a delivery. */
   private parts(): Set<Block> {
     const { state } = this;
@@ -222,6 +248,14 @@ function sha256(text: string): string {
 /** Whether a block is a marker that stands for the accounts beside it, which only Terraform can find. */
 function isRoster({ type, place }: Block): boolean {
   return type === "terraform_data" && idOf(place) === "Roster";
+}
+
+/** Whether it is the account of a construct that was removed, and has outlived the construct's logins and markers. */
+export function isLeftOver(state: State, block: Block): boolean {
+  const own = `terraform_data.${block.place.name}_`;
+  const isAlone = block.place.path === undefined && state.dependentsOf(block).length === 0;
+  const dependencies = block.instances.flatMap(({ stored }) => stored.dependencies ?? []);
+  return block.facts.logsInIf !== undefined && isAlone && dependencies.some((address) => address.startsWith(own));
 }
 
 /** The construct whose markers are in a scope. */

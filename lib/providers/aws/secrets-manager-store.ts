@@ -1,7 +1,7 @@
 import { TerraformResource } from "cdktf";
 import { Construct } from "constructs";
 import { StoredSecret, storeSecret } from "./private/secret";
-import { IRole, SecretsManagerOptions } from "./types";
+import { IRole, ISecretsManagerStore, SecretsManagerOptions } from "./types";
 import {
   EphemeralResource,
   Hcl,
@@ -14,7 +14,7 @@ import {
 } from "../../public";
 
 /** See `PasswordStore.secretsManager`. */
-export class SecretsManagerStore extends PasswordStoreBase {
+export class SecretsManagerStore extends PasswordStoreBase implements ISecretsManagerStore {
   private saved?: { scope: Construct; stored: StoredSecret; isPrivate: boolean };
 
   constructor(private readonly options: SecretsManagerOptions) {

@@ -1,4 +1,5 @@
-import { ResourceOptions } from "../../public";
+import { TerraformResource } from "cdktf";
+import { IPasswordStore, ResourceOptions } from "../../public";
 
 /** An IAM role: an `IamRole`, a `DataAwsIamRole`, or `{ name }`. For a role of another stack, a `Grantee`. */
 export interface IRole {
@@ -42,6 +43,19 @@ export interface SecretsManagerOptions extends ResourceOptions {
    * @default - the provider's default tags
    */
   readonly tags?: Record<string, string>;
+}
+
+/** A password store in Secrets Manager. */
+export interface ISecretsManagerStore extends IPasswordStore {
+  /** The ARN of the secret. */
+  readonly arn: string;
+
+  /**
+   * Lets a role read the store, which gets each password a moment before the database does. Refused with overlap.
+   *
+   * @returns the role's new inline policy
+   */
+  grantRead(role: IRole): TerraformResource;
 }
 
 /** The options of `CredentialSource.secretsManager` and `CredentialSource.ssmParameter`. */

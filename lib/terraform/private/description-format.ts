@@ -90,12 +90,23 @@ export interface Description {
   readonly adopted?: string[];
 }
 
-/** Reads the variable's default. Undefined if there is none, or if it is not in this format. */
-export function parseDescription(text: unknown): Description | undefined {
-  try {
-    const description = JSON.parse(String(text));
-    return description.format === 1 ? description : undefined;
-  } catch {
-    return undefined;
+/** A description that a later release wrote. To read the stack without it would give wrong answers. */
+export class UnknownFormat extends Error {
+  constructor() {
+    super("the stack was synthesized by a later release of this library; upgrade the command");
   }
+}
+
+/** Reads the variable's default. Undefined if there is none. */
+export function parseDescription(text: unknown): Description | undefined {
+  let description;
+  try {
+    description = text === undefined ? undefined : JSON.parse(String(text));
+  } catch {
+    throw new UnknownFormat();
+  }
+  if (description !== undefined && description?.format !== 1) {
+    throw new UnknownFormat();
+  }
+  return description;
 }

@@ -1,5 +1,5 @@
-import { TerraformStack } from "cdktf";
 import { IConstruct } from "constructs";
+import { FRAMEWORK } from "./edition";
 import { inputError } from "./errors";
 import { frameworkOf } from "./framework";
 import { perStack } from "./per-stack";
@@ -8,10 +8,10 @@ const frameworksOf = perStack((stack) => [stack.node.root, stack].map(({ constru
 
 /** One framework's resources crash the other's synthesis, with a message that names neither. */
 export function requireSameFramework(scope: IConstruct): void {
-  const own = frameworkOf(TerraformStack);
-  const other = frameworksOf(scope).find((name) => name !== undefined && name !== own);
+  const other = frameworksOf(scope).find((name) => name !== undefined && name !== FRAMEWORK);
   if (other) {
-    const problem = `is from ${other}, and this package makes resources for ${own}`;
-    throw inputError(scope, "the App", problem, `install and import ${other}-credential-lifecycle instead`);
+    const problem = `is from ${other}, and this package makes resources for ${FRAMEWORK}`;
+    const fix = `install and import ${other}-credential-lifecycle instead (CHANGELOG.md, 2.0.0, step 17)`;
+    throw inputError(scope, "the App", problem, fix);
   }
 }

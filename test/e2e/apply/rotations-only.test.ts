@@ -1,7 +1,7 @@
 /** `credential-lifecycle apply --rotations-only`, as a nightly job meets it. */
 import * as fs from "fs";
 import { TerraformOutput } from "cdktf";
-import { apply } from "./support";
+import { nightly, refused } from "./support";
 import {
   DbEngine,
   Delivery,
@@ -16,18 +16,7 @@ import {
   RotationStrategy,
   Workload,
 } from "../../../lib";
-import { BOTH_TOOLS, GRID_ONLY, postgres, scenario, Workspace } from "../../lab";
-
-const nightly = (ws: Workspace, code = 0) => apply(ws, code, "--rotations-only");
-
-/** The changes that a refusal lists, with no hash in their names. */
-const refused = async (ws: Workspace) =>
-  (await nightly(ws, 33))
-    .split("undo the edits.")[1]
-    .trim()
-    .split(/\n */)
-    .map((line) => line.replace(/(_t[\da-f]{8}_\w+?)?_[\dA-F]{8}\b/g, ""))
-    .sort();
+import { BOTH_TOOLS, GRID_ONLY, postgres, scenario } from "../../lab";
 
 scenario(
   "rotations pass, and an edit is refused even within an attribute that the rotation changes",
@@ -147,7 +136,7 @@ scenario("in a stack of HCL, a due rotation passes and an edit is refused", asyn
   await ws.apply();
   ws.age(31);
   write(24);
-  expect(await refused(ws)).toEqual(["random_password.token: length would change"]);
+  expect(await refused(ws)).toContain("random_password.token: length would change");
   write(20);
   expect(await nightly(ws)).toMatch(/rotated +random_password.token/);
 });

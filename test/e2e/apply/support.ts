@@ -12,6 +12,21 @@ export async function apply(ws: Workspace, code: number, ...args: string[]): Pro
   return result.output;
 }
 
+export const nightly = (ws: Workspace, code = 0, ...args: string[]) => apply(ws, code, "--rotations-only", ...args);
+
+/** The exit code of the same job with the command of 1.1.0. */
+export const releasedNightly = async (ws: Workspace, ...args: string[]) =>
+  (await ws.releasedCli("apply", "--auto-approve", "--rotations-only", ...args)).code;
+
+/** The changes that a refusal lists, with no hash in their names. */
+export const refused = async (ws: Workspace) =>
+  (await nightly(ws, 33))
+    .split("undo the edits.")[1]
+    .trim()
+    .split(/\n */)
+    .map((line) => line.replace(/(_t[\da-f]{8}_\w+?)?_[\dA-F]{8}\b/g, ""))
+    .sort();
+
 export function ovhProvider(stack: TerraformStack, version = "2.19.0"): void {
   new OvhProvider(stack, "ovh", { version });
 }

@@ -68,7 +68,7 @@ scenario("Google keys, deliveries, stores and sources converge under each strate
   ws.advance(31);
   secrets.add("outside", '{"token":"outside-2"}');
   // The review finds the schedule due, and neither a stale consumer nor a lost credential.
-  expect(await reviewOf(ws)).toMatchObject({ exitCode: 8 });
+  expect(await reviewOf(ws)).toMatchObject({ exitCode: 0 });
   await ws.converge("saved.plan");
   const second = await live();
   expect(await stillWork()).toEqual([

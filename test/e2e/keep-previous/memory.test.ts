@@ -104,14 +104,14 @@ scenario(
 );
 
 scenario(
-  "without the links, such a rotation loses the previous value",
+  "with a link that forgets, such a rotation loses the previous value",
   async (ws) => {
     const secret = new Secret(ws);
     collide(ws);
     await secret.edit().apply();
     await secret.rotate().apply();
     const before = secret.current;
-    secret.rotate().editConfig((body) => (body("terraform_data", "Secret_Rotation_Link1").count = 0));
+    secret.rotate().editConfig((body) => (body("terraform_data", "Secret_Rotation_Link1").lifecycle = {}));
     await ws.apply();
     expect(secret.all).not.toContain(before);
   },
@@ -241,6 +241,19 @@ scenario(
     await ws.apply();
     await secret.edit({ bytes: 32, revoke: "1" }).converge();
     expect(secret.all).toEqual([secret.current]);
+  },
+  ALL_TOOLS,
+);
+
+scenario(
+  "another resource can be imported while most links have no instance",
+  async (ws) => {
+    const secret = new Secret(ws);
+    await secret.edit().apply();
+    await secret.rotate().apply();
+    const config = ws.config();
+    ws.configure({ ...config, resource: { ...config.resource, random_string: { other: { length: 3 } } } });
+    expect((await ws.run("import", "random_string.other", "abc")).output).toContain("Import successful");
   },
   ALL_TOOLS,
 );

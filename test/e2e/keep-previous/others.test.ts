@@ -130,6 +130,7 @@ scenario("a group's member is moved while its previous login lives, and is then 
 
   const changes = await site("Shop", { trigger: "2" }).plan();
   expect([...new Set(changes.map((change) => change.split(" ")[0]))]).toEqual(["move"]);
+  await ws.apply("saved.plan");
   await site("Shop", { trigger: "2", revoke: "leak" }).converge();
   expect(await working(a, b, await held())).toEqual([false, false, true]);
 });

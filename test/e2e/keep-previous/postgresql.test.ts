@@ -25,7 +25,7 @@ scenario(
     expect(await site.converge()).toEqual(["all"]);
     expect([await working(a, b), await site.held("previous")]).toEqual([[false, true], b]);
     // Nor does it bring back one that has ended.
-    await site.edit({ strategy: keep(40) }).requireEmptyPlan();
+    expect(await site.edit({ strategy: keep(40) }).plan()).toEqual([expect.stringContaining("_Rotation_Waits_")]);
 
     let [older, old] = [a, b];
     for (const gap of [41, 40.001, 85, 160]) {

@@ -8,13 +8,14 @@ test.each([
   expect(parseOptions(args)).toMatchObject({ dir: "dir", autoApprove: true, passed: ["-var=a=b c", "-target=x.y"] });
 });
 
-test("the review's flags are kept, and a due schedule always passes", () => {
+test("the review's flags are kept", () => {
   const { policy, passed, dir } = parseOptions(["--allow-destroy", "a.b", "--allow-destroy=c.d", "--strict"]);
-  expect([policy, passed, dir]).toEqual([{ allowDue: true, allowDestroy: ["a.b", "c.d"], strict: true }, [], "."]);
+  expect([policy, passed, dir]).toEqual([{ allowDestroy: ["a.b", "c.d"], strict: true }, [], "."]);
 });
 
 test.each([
   [["-out=tfplan"], "-out: cannot be passed on; the plan holds secrets"],
+  [["--allow-due"], "remove it"],
   [["-chdir=x"], "give the folder as DIR"],
   [["one", "two"], "takes one folder"],
   [["--auto-approve=false"], "does not take an argument"],

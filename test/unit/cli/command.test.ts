@@ -173,10 +173,9 @@ describe("exit codes", () => {
   });
 
   test("a schedule that is due, and one that has expired since the plan was made", async () => {
-    const due = (...args: string[]) => review(generatePlan(10), "--allow-stale", ...args).then((result) => result.code);
-    expect([await due(), await due("--allow-due")]).toEqual([8, 0]);
+    expect((await review(generatePlan(10), "--allow-stale")).code).toBe(0);
     const late = new PlanBuilder().add("time_rotating.c", { before: { rotation_rfc3339: "2026-05-31T00:00:00Z" } });
-    expect([await code(late, "--allow-due"), await code(late, "--allow-overdue")]).toEqual([8, 0]);
+    expect([await code(late), await code(late, "--allow-overdue")]).toEqual([8, 0]);
   });
 
   test("each failure names what would allow it", async () => {
@@ -186,7 +185,7 @@ describe("exit codes", () => {
     const flags = ["--allow-stale", "--allow-destroy ADDRESS", "--allow-overdue"];
     expect((await review(plan)).stdout).toContain(`Allowed by: ${flags.join("; ")}.`);
     expect(await code(plan, ...flags.join(" ").replace("ADDRESS", "aws_iam_access_key.k").split(" "))).toBe(0);
-    expect((await review(generatePlan(10), "-f", "markdown")).stdout).toContain("`--allow-due`");
+    expect((await review(generatePlan(10), "-f", "markdown")).stdout).toContain("`--allow-stale`");
   });
 
   test("a consumer in doubt fails only with --strict", async () => {
@@ -266,17 +265,17 @@ describe("input", () => {
   });
 });
 
-test("the program reads a file, sets its exit code, and loads no package", () => {
+test("the program reads a file, sets its exit code, and loads no package but its CSV library", () => {
   const folder = fs.mkdtempSync(path.join(os.tmpdir(), "review-"));
   const file = path.join(folder, "plan.json");
   fs.writeFileSync(file, JSON.stringify(stale().build()));
-  const bin = path.join(__dirname, "../../../lib/cli/bin.ts");
+  const bin = path.join(__dirname, "../../../lib/cli/main.ts");
   const script = `
-    process.argv = ["node", "bin", ${JSON.stringify(file)}];
+    process.argv = ["node", "bin", "review", ${JSON.stringify(file)}];
     const before = new Set(Object.keys(require.cache));
     require(${JSON.stringify(bin)});
     process.on("exit", (code) => {
-      const packages = Object.keys(require.cache).filter((name) => !before.has(name) && /node_modules.(?!tsx)/.test(name));
+      const packages = Object.keys(require.cache).filter((name) => !before.has(name) && /node_modules.(?!tsx|csv-stringify)/.test(name));
       console.log("exit", code, packages);
       process.exitCode = 0;
     });`;

@@ -8,9 +8,9 @@ import { exitCodeOf, failuresOf } from "../../../lib/cli/review/verdict";
 const NOW = Date.parse("2026-06-01T00:00:00Z");
 const SECRET = "The-old-secret-of-24-bytes";
 
-function reviewed(plan: PlanBuilder, more: object = {}, allowDue = true) {
+function reviewed(plan: PlanBuilder, more: object = {}) {
   const report = review({ ...plan.build(), ...more } as unknown as Plan, NOW);
-  const failures = failuresOf(report, { allowDue });
+  const failures = failuresOf(report, {});
   return {
     ...report,
     code: exitCodeOf(failures),
@@ -178,9 +178,9 @@ describe("a schedule", () => {
   const running = { rfc3339: "2026-04-01T00:00:00Z", rotation_days: 90, rotation_rfc3339: "2026-06-30T00:00:00Z" };
   const shorter = { rotation_days: 30, rotation_rfc3339: "2026-05-01T00:00:00Z" };
 
-  test("whose new period is over passes with --allow-due, unless its start is written out", () => {
+  test("whose new period is over passes, unless its start is written out", () => {
     const plan = clock(update(running, shorter));
-    expect([reviewed(plan).code, reviewed(plan, {}, false).code]).toEqual([0, 8]);
+    expect(reviewed(plan).code).toBe(0);
     expect(reviewed(plan).printed).toContain("the next plan rotates");
     const expressions = { rfc3339: { constant_value: running.rfc3339 } };
     expect(reviewed(clock(update(running, shorter, { expressions }))).code).toBe(8);

@@ -53,7 +53,7 @@ test("special characters stay text", () => {
 });
 
 test("provider and dependsOn reach the generator, or with a store the candidate and the marker", () => {
-  const build = (passwordStore?: PasswordStore) =>
+  const build = (passwordStore?: ReturnType<typeof PasswordStore.secretsManager>) =>
     synth((stack) => {
       const settings = { name: "random", source: "hashicorp/random", version: "3.7.2", settings: {} };
       const provider = new RawProvider(stack, "random", { ...settings, alias: "other" });

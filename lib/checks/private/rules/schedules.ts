@@ -1,6 +1,6 @@
 /** Rules on when a rotation fires. */
 import { Rule } from "./rule";
-import { expiryOf, isVersionArgument, timeOf, triggersOf } from "../../../catalog";
+import { alwaysRenews, expiryOf, isVersionArgument, timeOf, triggersOf } from "../../../catalog";
 import { stringsIn } from "../../../terraform/private/paths";
 import { isLiteral } from "../../../terraform/private/scan";
 import { FindingLevel } from "../../finding";
@@ -69,6 +69,11 @@ export const scheduleAlwaysFires: Rule = {
           const problem = `${argument} is a fixed date, so each new clock ${when}, and fires in every apply`;
           yield { block, problem, fix: `remove ${argument} and give a period, or use a RotationSchedule`, unsure };
         }
+      }
+      if (block.facts.renewal && alwaysRenews(block.facts, (path) => config.valuesAt(block, path)[0])) {
+        const { before, lifetime } = block.facts.renewal;
+        const problem = `${before} is not less than ${lifetime}, so every apply issues another`;
+        yield { block, problem, fix: `make ${before} the shorter of the two` };
       }
       // A marker that changes in every run is a common way to run a provisioner, and no schedule.
       for (const name of role && role !== "marker" ? rotatingArguments(block) : []) {

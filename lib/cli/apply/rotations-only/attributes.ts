@@ -1,204 +1,228 @@
 /**
- * Tells an attribute that follows a rotation from one that was edited.
+ * Shows that an attribute follows from a rotation, or says why that cannot be shown.
  *
- * A plan alone cannot: an argument that holds a new password is unknown as a whole, whatever else was edited in it. So
- * its expression is evaluated on the state before the rotation. If that gives the live value, nobody has edited it.
+ * A plan alone cannot: an argument that holds a new password is unknown as a whole, whatever else was edited in it.
+ * There are three proofs that nobody has edited it:
+ *
+ * 1. It does not change in the control plan, which is made without a refresh. No schedule expires in that plan.
+ * 2. Its expression, evaluated on the state before the rotation, gives the live value.
+ * 3. It differs from the live value only by values that an earlier rotation has changed. See `catch-up.ts`.
  */
-import { canBeEvaluated, namesIn } from "./expressions";
-import { isSame, Leaves, leavesOf } from "./leaves";
-import { Owners } from "./owners";
-import { isWriteOnly, TRIGGER_ARGUMENTS } from "../../../catalog";
-import { Json, pathOf, stepsOf, stringsIn, within } from "../../../terraform/private/paths";
-import { isLiteral } from "../../../terraform/private/scan";
-import { Credential } from "../../review/credentials";
+import { isDeepStrictEqual } from "util";
+import { CatchUp } from "./catch-up";
+import { Evaluator, namesIn } from "./expressions";
+import { Outside } from "./outside";
+import { Shape } from "./schemas";
+import { agrees, childOf, contains, hasDrifted, isEmpty, isNull, keysOf, OPEN, Saving } from "./values";
+import { argumentOf, Wiring } from "./wiring";
+import { isWriteOnly } from "../../../catalog";
+import { isObject, valuesAt, within } from "../../../terraform/private/paths";
 import { Graph } from "../../review/graph";
-import { Instance, secretsIn } from "../../review/instances";
-import { SecretFinder } from "../../review/secret-finder";
+import { Instance } from "../../review/instances";
 import { StackFile } from "../stack-file";
 
-/** What is not a secret, and is new with each rotation of a credential, a marker or a clock. */
-const VERSIONS = ["id", "name", "rfc3339", "rotation_rfc3339"];
+export const CHANGES = "would change";
+export const UNPROVEN = "may have been edited, which this plan cannot show";
+export const OVERWRITES = "was changed outside this state, and would be overwritten";
 
-const argumentOf = (path: string): string => path.split(".", 1)[0];
-const overlap = (one: string, other: string): boolean => within(one, other) || within(other, one);
+/** What all instances of a plan share. */
+export interface Evidence {
+  readonly graph: Graph;
+  readonly stack: StackFile;
+  /** By address, the instances of the control plan. Empty if that plan failed. */
+  readonly control: Map<string, Instance>;
+  readonly evaluator: Evaluator;
+  readonly wiring: Wiring;
+  readonly catchUp: CatchUp;
+  readonly outside: Outside;
+}
+
+/** One place in an instance, as each source has it. */
+interface Node {
+  /** It has no list index. */
+  readonly path: string;
+  /** In state, before the refresh. */
+  readonly saved: unknown;
+  readonly live: unknown;
+  readonly after: unknown;
+  readonly unknown: unknown;
+  /** In the stack's JSON. Within the result of an expression, that expression. */
+  readonly written: unknown;
+  /** What `written` gives on the state as it is. */
+  readonly present: unknown;
+}
 
 export class Attributes {
-  /** These find the values that rotations have brought. */
-  private readonly secrets: SecretFinder;
-  private readonly versions: SecretFinder;
+  private readonly saving: Saving;
+  private readonly control?: Instance;
+  private readonly nodes: Node[];
 
+  /** Asks the evaluator for the values that `refusals` needs, so it runs once before the evaluation and once after. */
   constructor(
-    private readonly graph: Graph,
-    private readonly stack: StackFile,
-    private readonly owners: Owners,
-    credentials: Credential[],
+    private readonly evidence: Evidence,
+    private readonly instance: Instance,
+    private readonly shape: Shape,
   ) {
-    const secrets = credentials.flatMap(({ instance, issued, given }) =>
-      secretsIn([instance.before, instance.after], [...issued, ...given]),
-    );
-    const versions = graph.instances
-      .filter(({ block, facts }) => facts.role === "clock" || graph.markers.has(block) || owners.isIssuer(block))
-      .flatMap(({ before, drifted }) => secretsIn([before, drifted], VERSIONS));
-    this.secrets = new SecretFinder([...secrets, ...graph.lookedUp]);
-    this.versions = new SecretFinder(versions);
-  }
-
-  /** The expressions whose values `edited` needs. */
-  expressionsOf(instance: Instance): string[] {
-    const { known, unknown } = this.differences(instance);
-    return [...this.configured(instance)]
-      .filter(([path]) => [...known, ...unknown].some((changed) => overlap(path, changed)))
-      .flatMap(([, values]) => stringsIn(values))
-      .filter((template) => !isLiteral(template) && canBeEvaluated(namesIn(template, this.stack)));
-  }
-
-  /** The arguments that change for another reason than a rotation. A key within one may be a secret, so is not given. */
-  edited(instance: Instance, values: Map<string, unknown>): string[] {
-    const { before, after, known, unknown } = this.differences(instance);
-    const { leaves: present, open } = this.onState(instance, values);
-    const isOpen = (path: string): boolean => open.some((other) => overlap(path, other));
-
-    // A consumer that has missed a rotation takes the secret, and with it whatever else it reads of the credential.
-    const lacks = (path: string): boolean =>
-      [after, present].some((leaves) => this.catchesUp(before.get(path), leaves.get(path)));
-    const isBehind = [...before.keys()].some(lacks);
-    const catchesUp = (path: string): boolean =>
-      lacks(path) ||
-      (isBehind && before.has(path) && this.namesAt(instance, path).some((name) => this.owners.isIssuer(name)));
-    const isUnedited = (path: string): boolean => !isOpen(path) && isSame(before.get(path), present.get(path));
-
-    const edits = known.filter((path) => !(isUnedited(path) && this.readsChange(instance, path)) && !catchesUp(path));
-    const isWritten = this.stack.body(instance.block) !== undefined;
-    for (const outer of unknown) {
-      if ((!isWritten || isOpen(outer)) && !this.readsChange(instance, outer)) {
-        edits.push(outer);
-      }
-      const inner = isWritten ? [...before.keys(), ...present.keys()].filter((path) => within(path, outer)) : [];
-      edits.push(...inner.filter((path) => !isOpen(path) && !isUnedited(path) && !catchesUp(path)));
-    }
-    return [...new Set(edits.filter((path) => !this.isWiring(instance, path)).map(argumentOf))];
-  }
-
-  /** The paths at which the plan shows another value, and the configured ones whose value it does not know. */
-  private differences(instance: Instance): { before: Leaves; after: Leaves; known: string[]; unknown: string[] } {
-    const { action, block, facts } = instance;
+    const { graph, stack, control, evaluator, outside } = evidence;
+    const { action, address, block, facts, drifted, after, unknown } = instance;
+    this.control = control.get(address);
+    this.saving = {
+      isSet: (path) => shape.sets.has(path),
+      isBlock: (path) => shape.blocks.has(path),
+      rewrites: (path) => facts.rewritten?.includes(path) ?? false,
+    };
     // An expired clock is planned as a create, and is compared with what it was.
-    const former = action === "create" ? instance.drifted : instance.before;
-    const [before, after] = [former, instance.after].map((values) => leavesOf(values));
-    if (former === undefined || action === "delete" || action === "forget") {
-      return { before, after, known: [], unknown: [] };
-    }
-    const configured = [...this.configured(instance).keys()];
-    const names = new Set(this.graph.argumentsOf(block).map(({ name }) => name));
-    const isSet = (path: string): boolean =>
-      this.stack.body(block) ? configured.some((other) => overlap(path, other)) : names.has(argumentOf(path));
-    const open = [...leavesOf(instance.unknown).keys()];
-    // The time provider plans what it computes.
-    const isComputed = (path: string): boolean =>
-      open.some((outer) => within(path, outer)) ||
-      (/marker|clock/.test(`${facts.role}`) && action !== "update" && !names.has(argumentOf(path)));
-    const known = [...new Set([...before.keys(), ...after.keys()])].filter(
-      (path) => !isComputed(path) && !isSame(before.get(path), after.get(path)),
-    );
-    return { before, after, known, unknown: open.filter(isSet) };
-  }
-
-  /** The block's arguments as they are written, but for those that state never holds. */
-  private configured({ block }: Instance): Leaves {
-    const body = this.stack.body(block) ?? {};
-    const names = this.graph.argumentsOf(block).map(({ name }) => name);
-    return leavesOf(Object.fromEntries(names.filter((name) => !isWriteOnly(name)).map((name) => [name, body[name]])));
-  }
-
-  /** What those arguments give on the state as it is, and the paths at which that is not known. */
-  private onState(instance: Instance, values: Map<string, unknown>): { leaves: Leaves; open: string[] } {
-    const leaves: Leaves = new Map();
-    const open: string[] = [];
-    for (const [path, written] of this.configured(instance)) {
-      for (const item of written) {
-        if (isLiteral(item)) {
-          leavesOf(typeof item === "string" ? item.replace(/([$%])\1\{/g, "$1{") : item, path, leaves);
-        } else if (values.has(item as string)) {
-          leavesOf(values.get(item as string), path, leaves);
-        } else {
-          open.push(path);
-        }
+    const live = action === "create" ? drifted : instance.before;
+    const body = stack.body(block);
+    const configured = new Set([...graph.argumentsOf(block).map(({ name }) => name), ...keysOf(body?.dynamic)]);
+    const names = live && /create|update|replace/.test(action) ? keysOf(live, after, unknown) : [];
+    this.nodes = names.flatMap((path): Node[] => {
+      const [saved, ...rest] = [drifted ?? live, live, after, unknown].map((values) => childOf(values, path));
+      const node = { path, saved, live: rest[0], after: rest[1], unknown: rest[2], written: childOf(body, path) };
+      if (isWriteOnly(path) || !this.differs(node)) {
+        return [];
       }
-    }
-    return { leaves, open };
+      // A plan does not list a dynamic block among the arguments.
+      const mayBeDynamic = !body && Array.isArray(node.live) && node.live.some(isObject);
+      if (this.isQuiet(node) || node.written === undefined) {
+        return [{ ...node, present: configured.has(path) || mayBeDynamic ? OPEN : undefined }];
+      }
+      const present = evaluator.valueOf(node.written, instance);
+      return [{ ...node, present: outside.lookUpsHold(instance, node.written, evaluator) ? present : OPEN }];
+    });
   }
 
-  /** The blocks and functions that an attribute's expression uses, as closely as that is known. */
-  private namesAt(instance: Instance, path: string): string[] {
-    if (this.stack.body(instance.block)) {
-      return [...namesIn(this.written(instance, path), this.stack)];
+  /** By argument, why its change is refused. A key within one may be a secret, so is not given. */
+  refusals(): Map<string, string> {
+    return new Map(
+      this.nodes.flatMap((node) => {
+        const problems = this.isQuiet(node) ? [] : this.problemsAt(node);
+        const worst = [OVERWRITES, CHANGES, UNPROVEN].find((problem) => problems.includes(problem));
+        return worst ? [[node.path, worst]] : [];
+      }),
+    );
+  }
+
+  private differs({ live, after, unknown }: Pick<Node, "live" | "after" | "unknown">): boolean {
+    return contains(unknown, true) || !isDeepStrictEqual(live ?? null, after ?? null);
+  }
+
+  /** The first proof, for a whole argument. */
+  private isQuiet({ path, saved, live }: Pick<Node, "path" | "saved" | "live">): boolean {
+    if (!this.control || this.control.action === "create") {
+      return false;
     }
-    const argument = this.graph.argumentsOf(instance.block).find(({ name }) => name === argumentOf(path));
-    return [...(argument?.sources.map(({ block }) => block) ?? []), ...(argument?.isHidden ? instance.dependsOn : [])];
+    const [before, after, unknown] = [this.control.before, this.control.after, this.control.unknown].map((values) =>
+      childOf(values, path),
+    );
+    const stays = this.control.action === "no-op" || !this.differs({ live: before, after, unknown });
+    return stays && (!hasDrifted(saved, live) || this.wasNeverWritten());
+  }
+
+  /** Whether state has an update that failed, as some providers save it. The object then has the revision that it had. */
+  private wasNeverWritten(): boolean {
+    const { facts, drifted, before } = this.instance;
+    const [saved, live] = [drifted, before].map((values) => facts.revision && valuesAt(values, facts.revision)[0]);
+    return saved !== undefined && saved === live;
+  }
+
+  private problemsAt(node: Node): string[] {
+    const { path, live, after, unknown, written, present } = node;
+    const isComputed = [...this.shape.computed].some((outer) => within(path, outer));
+    if (!this.differs(node) || isComputed || (isNull(present) && this.isProviders(node))) {
+      return [];
+    }
+    const isList = Array.isArray(live) && Array.isArray(after) && live.length === after.length;
+    const isMap = isObject(live) && isObject(after);
+    const isOrdered = isMap || (isList && !(this.saving.isSet(path) && live.length > 1));
+    if (unknown === true || !isOrdered) {
+      return this.evidence.wiring.includes(this.instance, path, written) ? [] : this.problemsOf(node);
+    }
+    return keysOf(live, after, unknown).flatMap((key) => {
+      // The JSON syntax lets one nested block stand without a list.
+      const step = (value: unknown): unknown => (isList && isObject(value) ? value : childOf(value, key));
+      return this.problemsAt({
+        path: isList ? path : `${path}.${key}`,
+        saved: childOf(node.saved, key),
+        live: childOf(live, key),
+        after: childOf(after, key),
+        unknown: childOf(unknown, key),
+        written: typeof written === "string" ? written : step(written),
+        present: present === OPEN ? OPEN : step(present),
+      });
+    });
+  }
+
+  /** For a place that the configuration leaves unset: whether the provider changes it, and not its removal. */
+  private isProviders({ path, live, after, unknown, written }: Node): boolean {
+    const { action, facts } = this.instance;
+    if (contains(unknown, true)) {
+      return isNull(written) || isEmpty(live);
+    }
+    const isUpdate = action === "update" || this.control?.action === "update";
+    // A key of a map is missing once it was removed, and an attribute is null.
+    const isReset = after !== undefined && isEmpty(after) && (isEmpty(live) || live === "{}") && !isUpdate;
+    // The time provider plans what it computes.
+    return isReset || (/marker|clock/.test(`${facts.role}`) && !isUpdate && !this.isConfigured(path));
+  }
+
+  /** The second and the third proof. */
+  private problemsOf(node: Node): string[] {
+    const { catchUp, wiring } = this.evidence;
+    const { path, saved, live, after, unknown, present } = node;
+    const isUnknown = contains(unknown, true);
+    const isUnwritten = this.wasNeverWritten();
+    const isHolder = this.instance.facts.role === "holder" || catchUp.holdsSecret([saved, after]);
+    if (isHolder && !isUnwritten && hasDrifted(saved, live)) {
+      return [OVERWRITES];
+    }
+    const former = isUnwritten ? saved : live;
+    if (agrees(present, former, path, this.saving) && (unknown === true || this.keepsTheRest(node, former))) {
+      return isUnknown || isUnwritten || this.readsChange(node) ? [] : [CHANGES];
+    }
+    const target = isUnknown ? present : after;
+    if (contains(target, OPEN)) {
+      return [UNPROVEN];
+    }
+    const targets = this.nodes.map((one) => (contains(one.unknown, true) ? [one.present, one.after] : one.after));
+    const isBehind = catchUp.isBehind(
+      this.instance,
+      this.nodes.map((one) => one.live),
+      targets,
+    );
+    const restarts = (place: string, written: unknown, held: unknown): boolean =>
+      isObject(written)
+        ? keysOf(written, held).every((key) => restarts(`${place}.${key}`, childOf(written, key), childOf(held, key)))
+        : typeof held === "string" && wiring.restarts(place, written);
+    return isBehind && (catchUp.fits(live, target) || restarts(path, node.written, live)) ? [] : [CHANGES];
+  }
+
+  /** In a set of blocks, `agrees` passes an argument that was removed. This requires that such values stay. */
+  private keepsTheRest({ path, after, unknown, present }: Node, former: unknown): boolean {
+    const leaves = (value: unknown, at = ""): [string, unknown][] =>
+      keysOf(value).length > 0
+        ? keysOf(value).flatMap((key) => leaves(childOf(value, key), Array.isArray(value) ? at : `${at}.${key}`))
+        : [[at, value]];
+    const pathsIn = (value: unknown): string[] => leaves(value).flatMap(([at, leaf]) => (isEmpty(leaf) ? [] : [at]));
+    const kept = [pathsIn(present), pathsIn([after, unknown])];
+    const count = (paths: string[], at: string): number => paths.filter((other) => other === at).length;
+    const had = pathsIn(former);
+    return !this.saving.isBlock(path) || had.every((at) => kept.some((paths) => count(paths, at) >= count(had, at)));
+  }
+
+  private isConfigured(path: string): boolean {
+    return this.evidence.graph.isConfigured(this.instance.block, argumentOf(path));
   }
 
   /** Whether an attribute reads a resource that this plan changes, and that is judged in its turn. */
-  private readsChange(instance: Instance, path: string): boolean {
-    const isChanging = (block: string): boolean =>
-      this.graph.instancesOf(block).some(({ action }) => action !== "no-op");
-    const names = this.namesAt(instance, path);
-    // What a data source or a module passes on shows only in the resource's dependencies.
-    const isIndirect = names.some((name) => /^(data|module)\./.test(name));
-    return names.some(isChanging) || (isIndirect && instance.dependsOn.some(isChanging));
-  }
-
-  /** Whether a value gets something that it lacks from a rotation in an earlier run, or outside Terraform. */
-  private catchesUp(before: unknown[] | undefined, after: unknown[] | undefined): boolean {
-    const held = [...this.secrets.in(before), ...this.versions.in(before)];
-    // A value that is up to date, and gains a name or an id, was edited.
-    const gained = [...this.secrets.in(after), ...(held.length === 0 ? this.versions.in(after) : [])];
-    return before !== undefined && gained.some((value) => !held.includes(value));
-  }
-
-  /** Whether an attribute is part of what starts a rotation, or of what sees it through. */
-  private isWiring(instance: Instance, path: string): boolean {
-    const { block, facts } = instance;
-    const role = this.graph.markers.get(block)?.role;
-    if (role === "gate" || role === "receipt" || role === "revocation" || role === "record") {
-      return true;
-    }
-    if (/credential|generator/.test(`${facts.role}`) && TRIGGER_ARGUMENTS.includes(argumentOf(path))) {
-      return !this.owners.isOurs(block) || this.readsRotation(instance, path);
-    }
-    if (/^triggers(_replace)?\.manual$/.test(path) && (role !== undefined || facts.role === "clock")) {
-      // A write-only delivery has the digest of its content here, which an edit changes too.
-      const gates = this.namesAt(instance, path).filter((name) => this.graph.markers.get(name)?.role === "gate");
-      const isNewer = ({ before }: { before: Json }): boolean => `${before.input}` > `${instance.before.input}`;
-      return gates.length === 0 || gates.flatMap((gate) => this.graph.instancesOf(gate)).some(isNewer);
-    }
-    if (!this.owners.isOurs(block) || path.startsWith("triggers_replace.on_")) {
-      return false;
-    }
-    const isMarker = facts.role === "marker";
-    const isReplaced = instance.action === "replace";
-    return (
-      this.readsRotation(instance, path) ||
-      // The timetable of keepPrevious, and what records the time of a run.
-      (isMarker && isReplaced && this.owners.isGeneration(instance)) ||
-      ((isMarker || isReplaced) && this.namesAt(instance, path).includes("plantimestamp")) ||
-      // The marker by which a stored credential follows its source.
-      (isMarker && this.owners.isIssuer(block)) ||
-      // No apply but a rotation can change an argument that is ignored.
-      (isReplaced && this.ignored(block).some((outer) => within(path, outer)))
-    );
-  }
-
-  private ignored(block: string): string[] {
-    return stringsIn(this.stack.at(`resource.${block}.lifecycle.ignore_changes`)).map((path) => pathOf(stepsOf(path)));
-  }
-
-  /** Whether an attribute takes a rotation's version itself. Through a local, any delivery may read it. */
-  private readsRotation(instance: Instance, path: string): boolean {
-    const isRotation = (name: string): boolean => /rotation|schedule/.test(`${this.graph.markers.get(name)?.role}`);
-    return [...namesIn(this.written(instance, path))].some(isRotation);
-  }
-
-  private written(instance: Instance, path: string): unknown[] {
-    return [...this.configured(instance)].flatMap(([other, values]) => (overlap(path, other) ? values : []));
+  private readsChange({ written }: Node): boolean {
+    const { graph, stack } = this.evidence;
+    const isChanging = (block: string): boolean => graph.instancesOf(block).some(({ action }) => action !== "no-op");
+    const names = namesIn(written, stack);
+    // What a module passes on shows only in the resource's dependencies.
+    const isIndirect = names.some((name) => /^(module|each)\./.test(name));
+    // A data source that has changed is a credential, or the value would be open.
+    const looksUp = names.some((name) => name.startsWith("data."));
+    return names.some(isChanging) || looksUp || (isIndirect && this.instance.dependsOn.some(isChanging));
   }
 }

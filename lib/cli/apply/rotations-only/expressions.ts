@@ -1,53 +1,110 @@
 /** What an expression in the stack's JSON reads, and what it gives on the state as it is. */
+import { OPEN } from "./values";
 import { templateToExpression } from "../../../terraform/private/literal";
-import { blockAddress, stringsIn } from "../../../terraform/private/paths";
-import { scan } from "../../../terraform/private/scan";
-import { CommandError } from "../../outcome";
+import { blockAddress, isObject, stepsOf, stringsIn } from "../../../terraform/private/paths";
+import { isLiteral, Scan, scan } from "../../../terraform/private/scan";
+import { Instance } from "../../review/instances";
 import { StackFile } from "../stack-file";
 import { Terraform } from "../terraform";
 
-/** The blocks and the functions that a value uses. With `stack`, also those that it uses through locals. */
-export function namesIn(value: unknown, stack?: StackFile): Set<string> {
-  const names = new Set<string>();
-  const add = (templates: unknown): void => {
-    for (const { traversals, calls } of stringsIn(templates).map(scan)) {
-      [...traversals.map(({ steps }) => blockAddress(steps)), ...calls].forEach((name) => names.add(name));
+/** The scans of a value's texts. With `stack`, also those of the locals that they read. */
+function scansOf(value: unknown, stack?: StackFile): Scan[] {
+  const scans = stringsIn(value).map(scan);
+  const seen = new Set<string>();
+  // An array's iterator reaches what is added on the way.
+  for (const { traversals } of scans) {
+    for (const { steps } of traversals.filter((one) => one.steps[0] === "local" && !seen.has(one.steps[1]))) {
+      seen.add(steps[1]);
+      scans.push(...stringsIn(stack?.at(`locals.${steps[1]}`)).map(scan));
     }
-  };
-  add(value);
-  // A set's iterator reaches what is added on the way.
-  names.forEach((name) => name.startsWith("local.") && add(stack?.at(name.replace("local", "locals"))));
-  return names;
+  }
+  return scans;
 }
 
-/** The console has no instance, and opens no ephemeral resource. */
-export function canBeEvaluated(names: Set<string>): boolean {
-  return ![...names].some((name) => /^(each|count|self|ephemeral)\./.test(name));
+/** The blocks and the functions that a value uses. With `stack`, also those that it uses through locals. */
+export function namesIn(value: unknown, stack?: StackFile): string[] {
+  return scansOf(value, stack).flatMap(({ traversals, calls }) => [
+    ...traversals.map(({ steps }) => blockAddress(steps)),
+    ...calls,
+  ]);
 }
 
-/**
- * By its template, the value of each expression. One is missing if it reads something that state does not hold yet.
- *
- * The values hold secrets. They pass through a pipe, and are never printed or saved.
- */
-export async function evaluate(
-  templates: string[],
-  terraform: Pick<Terraform, "console">,
-): Promise<Map<string, unknown>> {
-  const distinct = [...new Set(templates)];
-  if (distinct.length === 0) {
-    return new Map();
+/** The steps of each reference to a data source in a value, or in the locals that it reads. */
+export function lookUpsIn(value: unknown, stack: StackFile): string[][] {
+  return scansOf(value, stack).flatMap(({ traversals }) =>
+    traversals.map(({ steps }) => steps).filter(([root]) => root === "data"),
+  );
+}
+
+/** A value of the JSON syntax, in the native one. */
+function expressionOf(json: unknown): string {
+  if (Array.isArray(json)) {
+    return `[${json.map(expressionOf).join(", ")}]`;
   }
-  // The console reads one line, and prints a list with one item in each. In base64, an item needs no escapes.
-  const items = distinct.map((template, i) => {
-    const expression = templateToExpression(template).replace(/\n/g, " ");
-    return `try(nonsensitive(sensitive("${i}:\${base64encode(jsonencode(${expression}))}")), "")`;
-  });
-  const { code, stdout } = await terraform.console(`[${items.join(", ")}]`);
-  if (code !== 0) {
-    const fix = "run terraform console in the stack's folder to see why, or apply without that option";
-    throw new CommandError(`--rotations-only: Terraform could not evaluate the stack's arguments; ${fix}`);
+  if (isObject(json)) {
+    const entries = Object.entries(json).map(([key, item]) => `(${expressionOf(key)}) = ${expressionOf(item)}`);
+    return `{${entries.join(", ")}}`;
   }
-  const answers = [...stdout.matchAll(/^ *"(\d+):([\w+/=]*)",$/gm)];
-  return new Map(answers.map(([, i, json]) => [distinct[Number(i)], JSON.parse(`${Buffer.from(json, "base64")}`)]));
+  return typeof json === "string" ? templateToExpression(json) : `${json ?? null}`;
+}
+
+/** Evaluates expressions on the state as it is. The values hold secrets, and are never printed or saved. */
+export class Evaluator {
+  private readonly values = new Map<string, unknown>();
+
+  constructor(private readonly stack: StackFile) {}
+
+  /** What a part of an instance's body gives. An expression that `evaluate` has not answered gives `OPEN`. */
+  valueOf(written: unknown, instance?: Instance): unknown {
+    if (Array.isArray(written)) {
+      return written.map((item) => this.valueOf(item, instance));
+    }
+    if (isObject(written)) {
+      const entries = Object.entries(written).filter(([key]) => key !== "//");
+      // A key may be an expression too.
+      const keys = entries.map(([key]) => this.valueOf(key, instance));
+      const values = entries.map(([, item], i) => [keys[i], this.valueOf(item, instance)]);
+      return keys.includes(OPEN) ? OPEN : Object.fromEntries(values);
+    }
+    if (typeof written !== "string" || isLiteral(written)) {
+      return typeof written === "string" ? written.replace(/([$%])\1\{/g, "$1{") : written;
+    }
+    const expression = this.within(instance, templateToExpression(written));
+    if (!this.values.has(expression)) {
+      this.values.set(expression, OPEN);
+    }
+    return this.values.get(expression);
+  }
+
+  /**
+   * Answers all that `valueOf` was asked. An expression stays open if it reads what state does not hold.
+   *
+   * @param standIns By block, an expression to read in its place.
+   */
+  async evaluate(terraform: Pick<Terraform, "evaluate">, standIns: Map<string, string>): Promise<void> {
+    // The console opens no ephemeral resource, and an error there would cost all the answers.
+    const isPossible = (expression: string): boolean =>
+      !namesIn(`\${${expression}}`, this.stack).some((name) => /^(self|ephemeral)\./.test(name));
+    const asked = [...this.values.keys()].filter(isPossible);
+    const names = new Map([...standIns.keys()].map((block, i) => [block, `credential_lifecycle_${i}`]));
+    const redirected = (text: string): string =>
+      text.replace(/(?<![\w.])\w+\.[\w-]+/g, (block) => (names.has(block) ? `local.${names.get(block)}` : block));
+    const added = Object.fromEntries([...standIns].map(([block, value]) => [names.get(block), `\${${value}}`]));
+    const changed = JSON.parse(redirected(JSON.stringify(this.stack.at("locals") ?? {})));
+    const answers = asked.length > 0 ? await terraform.evaluate(asked.map(redirected), added, changed) : new Map();
+    answers.forEach((value, i) => this.values.set(asked[i], value));
+  }
+
+  /** The console has no `each` and no `count`, so a `for` supplies them. */
+  private within(instance: Instance | undefined, expression: string): string {
+    if (!instance || instance.address === instance.block || !/\b(each|count)\./.test(expression)) {
+      return expression;
+    }
+    const key = `${stepsOf(instance.address).at(-1)}`.slice(1, -1);
+    const all = this.stack.body(instance.block)?.for_each;
+    const value = `try(${expressionOf(all)}[${key}], ${key})`;
+    return all === undefined
+      ? `[for count in [{index = ${key}}] : ${expression}][0]`
+      : `[for each in [{key = ${key}, value = ${value}}] : ${expression}][0]`;
+  }
 }

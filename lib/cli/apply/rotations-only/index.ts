@@ -1,46 +1,89 @@
-/** `--rotations-only`: finds each change in a plan that a rotation does not cause. */
-import { Attributes } from "./attributes";
-import { evaluate } from "./expressions";
+/** `--rotations-only`: finds each change in a plan that is not shown to follow from a rotation. */
+import { Attributes, Evidence } from "./attributes";
+import { CatchUp } from "./catch-up";
+import { Evaluator } from "./expressions";
+import { Outside } from "./outside";
 import { Owners } from "./owners";
+import { Schemas } from "./schemas";
+import { standInsOf } from "./stand-ins";
+import { keysOf } from "./values";
+import { Wiring } from "./wiring";
+import { append } from "../../../terraform/private/paths";
 import { Constructs } from "../../review/constructs";
 import { credentialsOf } from "../../review/credentials";
 import { Plan } from "../../review/format";
 import { Graph } from "../../review/graph";
-import { blockOf, Instance } from "../../review/instances";
+import { blockOf, Instance, instancesOf, typeOf } from "../../review/instances";
 import { hasExpired } from "../../review/schedules";
 import { StackFile } from "../stack-file";
 import { Terraform } from "../terraform";
 
-/** One line for each such change. It names a resource and its attributes, and shows no value. */
+/** One line for each such change. It names a resource and its arguments, and shows no value. */
 export async function otherChanges(
   plan: Plan,
   stack: StackFile,
-  terraform: Pick<Terraform, "console">,
+  terraform: Pick<Terraform, "control" | "evaluate" | "schemas">,
 ): Promise<string[]> {
   const graph = new Graph(plan);
   const owners = new Owners(graph, stack);
-  const attributes = new Attributes(graph, stack, owners, credentialsOf(graph, new Constructs(graph)));
+  const credentials = credentialsOf(graph, new Constructs(graph));
+  const control = await terraform.control();
+  const evidence: Evidence = {
+    graph,
+    stack,
+    control: new Map((control ? instancesOf(control) : []).filter(isCurrent).map((one) => [one.address, one])),
+    evaluator: new Evaluator(stack),
+    wiring: new Wiring(graph, stack, owners),
+    catchUp: new CatchUp(graph, owners, credentials),
+    outside: new Outside(plan, graph, stack, owners, new Set(credentials.map(({ instance }) => instance))),
+  };
   const changing = graph.instances.filter(({ action }) => action !== "no-op");
-  const values = await evaluate(
-    changing.flatMap((instance) => attributes.expressionsOf(instance)),
-    terraform,
-  );
+  const wholes = changing.map((instance) => otherAction(instance, graph, owners));
+  const judged = changing.filter((_, i) => !wholes[i]);
+  const attributesOf = (instance: Instance, schemas = new Schemas()): Attributes =>
+    new Attributes(evidence, instance, schemas.of(typeOf(instance.block)));
 
-  const found = changing.flatMap((instance): [string, string][] => {
-    const whole = otherAction(instance, graph, owners);
-    const edited = whole ? [] : attributes.edited(instance, values);
-    return whole || edited.length > 0 ? [[instance.address, whole ?? `${edited.join(", ")} would change`]] : [];
-  });
+  judged.forEach((instance) => attributesOf(instance));
+  await evidence.evaluator.evaluate(terraform, standInsOf(graph, stack, owners));
+  // The schemas take seconds to read, and can only clear a suspect.
+  const suspects = judged.filter((instance) => attributesOf(instance).refusals().size > 0);
+  const schemas = suspects.length > 0 ? new Schemas(await terraform.schemas()) : undefined;
+
+  const found: [string, string][] = [
+    ...movesIn(plan, graph),
+    ...changing.flatMap(({ address }, i): [string, string][] => (wholes[i] ? [[address, wholes[i]]] : [])),
+    ...suspects.flatMap((instance) => {
+      const byProblem = new Map<string, string[]>();
+      attributesOf(instance, schemas)
+        .refusals()
+        .forEach((problem, name) => append(byProblem, problem, name));
+      return [...byProblem].map(([problem, names]): [string, string] => [
+        instance.address,
+        `${names.join(", ")} ${problem}`,
+      ]);
+    }),
+    ...judged
+      .flatMap((instance) => evidence.outside.driftBehind(instance))
+      .map((block): [string, string] => [block, "was changed outside Terraform, and other resources would follow it"]),
+  ];
   // A key of for_each may be a secret.
-  return [...movesIn(plan), ...found].map(([address, change]) => `${blockOf(address)}: ${change}`);
+  return [...new Set(found.map(([address, change]) => `${blockOf(address)}: ${change}`))];
 }
 
-/** Setting `revoke` moves a marker within its block, which is part of that rotation. */
-function movesIn(plan: Plan): [string, string][] {
+const isCurrent = ({ isDeposed, isLeftOut }: Instance): boolean => !isDeposed && !isLeftOut;
+
+/** Setting or removing `revoke` moves a marker within its block. */
+function movesIn(plan: Plan, graph: Graph): [string, string][] {
   return (plan.resource_changes ?? []).flatMap(({ address, previous_address: from, change }) => {
-    const isMoved = from !== undefined && address !== `${from}[1]`;
+    const block = blockOf(address);
+    const isMoved = from !== undefined && !(blockOf(from) === block && graph.markers.has(block));
     return isMoved || change.importing ? [[address, `would be ${isMoved ? "moved" : "imported"}`]] : [];
   });
+}
+
+/** Whether it is the marker of a `revoke` that was removed. The configuration no longer describes it. */
+function isFormerRevocation({ block, before }: Instance): boolean {
+  return typeOf(block) === "terraform_data" && keysOf(before.triggers_replace).join() === "revoke";
 }
 
 /** What is done to the resource as a whole, if no rotation does that. */
@@ -49,7 +92,7 @@ function otherAction(instance: Instance, graph: Graph, owners: Owners): string |
   const role = graph.markers.get(block)?.role;
   const isGeneration = owners.isGeneration(instance);
   // The pauses of a wait for a rollout exist only while an old credential depends on it.
-  if (role === "record" && block.includes("time_sleep.")) {
+  if ((role === "record" && block.includes("time_sleep.")) || (owners.keepsTime(instance) && owners.exists(block))) {
     return undefined;
   }
   switch (action) {
@@ -64,7 +107,9 @@ function otherAction(instance: Instance, graph: Graph, owners: Owners): string |
       return isStep || owners.awaits(instance) ? undefined : "would be created";
     }
     case "delete":
-      return instance.isDeposed || (isGeneration && reason === "delete_because_each_key")
+      return instance.isDeposed ||
+        isFormerRevocation(instance) ||
+        (isGeneration && reason === "delete_because_each_key")
         ? undefined
         : "would be destroyed";
     case "forget":

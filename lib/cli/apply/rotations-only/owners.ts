@@ -12,6 +12,10 @@ export class Owners {
   private readonly paths: Set<string>;
   /** The blocks that issue credentials. Such a block may stand outside its construct. */
   private readonly issuers: Map<string, string>;
+  /** The further blocks of credentials, such as a key's certificate. */
+  private readonly parts: Set<string>;
+  /** The paths of the rotations that keep their previous credential. */
+  private readonly timetables: Set<string>;
   private readonly members = new Map<string, Instance[]>();
 
   constructor(
@@ -22,6 +26,8 @@ export class Owners {
     const scopes = stack.markers("schedule", "rotation").map((block) => stack.pathOf(block).replace(/\/[^/]*$/, ""));
     this.paths = new Set([...credentials.map(({ path }) => path), ...scopes]);
     this.issuers = new Map(credentials.map(({ resource, gate }) => [resource, gate]));
+    this.parts = new Set(credentials.flatMap(({ parts = [] }) => parts));
+    this.timetables = new Set(stack.description?.generations.map(({ rotation }) => rotation));
     for (const instance of graph.instances) {
       append(this.members, this.ownerOf(instance.block), instance);
     }
@@ -40,6 +46,18 @@ export class Owners {
     return this.issuers.has(block);
   }
 
+  isPart(block: string): boolean {
+    return this.parts.has(block);
+  }
+
+  /** Whether it is one of the counted markers in which `keepPrevious` remembers times. They come and go with rotations. */
+  keepsTime({ block, address, facts }: Instance): boolean {
+    const scope = this.stack.pathOf(block).replace(/\/[^/]*$/, "");
+    return (
+      facts.role === "marker" && /\d\]$/.test(address) && this.timetables.has(scope) && !this.graph.markers.has(block)
+    );
+  }
+
   /** Whether the block's construct was applied before. */
   exists(block: string): boolean {
     return this.beside(block).some(({ action }) => action !== "create");
@@ -51,6 +69,16 @@ export class Owners {
       other.isDeposed || (other.action === "create" && this.graph.markers.get(other.block)?.role === "gate");
     const isReplacedByRotation = this.isIssuer(block) || /marker|generator|credential/.test(`${facts.role}`);
     return isReplacedByRotation && this.exists(block) && this.beside(block).some(isUnfinished);
+  }
+
+  /** Whether a block lacks an instance that an earlier run should have created. */
+  isUnfinished(block: string): boolean {
+    const roleOf = (one: Instance): string | undefined => this.graph.markers.get(one.block)?.role;
+    const isMissing = ({ action, drifted }: Instance): boolean => action === "create" && !drifted;
+    const starts = (): boolean =>
+      this.beside(block).some((one) => roleOf(one) === "rotation" && one.action !== "no-op");
+    const missing = this.graph.instancesOf(block).filter(isMissing);
+    return this.isOurs(block) && missing.some((one) => roleOf(one) === "gate" || (this.isIssuer(block) && !starts()));
   }
 
   private beside(block: string): Instance[] {

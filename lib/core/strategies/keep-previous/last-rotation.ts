@@ -61,21 +61,37 @@ export function lastRotation(scope: Construct, { newest, revokedAt, since, origi
   const time = Hcl.of`(${isChosen} ? ${newest} : ${isNew} ? ${origin.recorded} : null)`;
   const recent = latches(scope, "Recent", 2, time);
 
-  // Each of these lists holds one time, or none.
-  const chain = [Hcl.of`[${named(scope, "Anchor", latestOther(recent))}]`];
+  const chain = [named(scope, "Anchor", latestOther(recent))];
+  // `terraform import` and `console` take a resource with no instance for unknown. So a link is read only in the branch
+  // of a conditional in which it exists.
+  const ifNoneIsNewest = (value: unknown, otherwise: (i: number) => unknown): string =>
+    chain.reduceRight((rest, link, i) => Hcl.of`(${link} == ${newest} ? ${otherwise(i)} : ${rest})`, Hcl.of`${value}`);
+  let isFull = "";
   for (let i = 1; i <= LINKS; i++) {
-    const link = new Marker(scope, `Link${i}`, { record: newest, triggers: { after: Hcl.of`one(${chain[i - 1]})` } });
-    link.addOverride("count", Hcl.of`length([for time in ${chain[i - 1]} : time if time != ${newest}])`);
+    const link = new Marker(scope, `Link${i}`, { record: newest, triggers: { after: chain[i - 1] } });
+    link.addOverride(
+      "count",
+      ifNoneIsNewest(1, () => 0),
+    );
     keepRemovalOrder(link);
-    chain.push(recordsOf(link));
+    isFull = ifNoneIsNewest(true, () => false);
+    chain.push(Hcl.of`one(${recordsOf(link)})`);
   }
+  const linked = named(
+    scope,
+    "Linked",
+    ifNoneIsNewest(chain[LINKS], (i) => chain[Math.max(0, i - 1)]),
+  );
 
-  const isFull = Hcl.of`(length(${chain[LINKS]}) > 0)`;
-  const count = Hcl.of`(${isFull} || ${hasBegun} && !${isNew} ? ${DIGITS} : 0)`;
+  const count = named(scope, "Digits", Hcl.of`(${isFull} || ${hasBegun} && !${isNew} ? ${DIGITS} : 0)`);
   const isZero = Hcl.of`(floor(${ordinal(newest)} / pow(2, count.index)) % 2 == 0)`;
-  const takes = orRevokes(Hcl.of`(${isZero} || contains(${chain[LINKS]}, ${newest}))`);
+  const takes = orRevokes(Hcl.of`(${isZero} || ${chain[LINKS]} == ${newest})`);
   const history = latches(scope, "History", count, Hcl.of`(${takes} ? ${newest} : null)`);
-  return named(scope, "Last", latestOther(Hcl.of`flatten(${[...chain, history]})`));
+  return named(
+    scope,
+    "Last",
+    Hcl.of`(${count} > 0 ? ${latestOther(Hcl.of`concat([${linked}], ${history})`)} : ${linked})`,
+  );
 }
 
 /** A number that grows with the time, at least once a second. Terraform has no function for Unix time. */

@@ -1,0 +1,68 @@
+/** Changes outside Terraform that a plan would pass on, along with a rotation or without one. */
+import { Evaluator, lookUpsIn } from "./expressions";
+import { Owners } from "./owners";
+import { childOf, hasDrifted, OPEN } from "./values";
+import { factsOf } from "../../../catalog";
+import { append, blockAddress, Json } from "../../../terraform/private/paths";
+import { Plan } from "../../review/format";
+import { Graph } from "../../review/graph";
+import { blockOf, Instance, resourcesOf, typeOf } from "../../review/instances";
+import { StackFile } from "../stack-file";
+
+export class Outside {
+  /** The blocks in which the refresh has changed an attribute that a changing resource reads. */
+  private readonly drifted = new Set<string>();
+  /** By block, what the plan has read from each instance of a data source. */
+  private readonly read = new Map<string, Json[]>();
+  private readonly deferred: Set<string>;
+
+  /** @param rotating The instances whose changes are rotations, wherever they happen. */
+  constructor(
+    plan: Plan,
+    graph: Graph,
+    private readonly stack: StackFile,
+    private readonly owners: Owners,
+    rotating: Set<Instance>,
+  ) {
+    const suspects = graph.instances.filter(
+      (one) => one.drifted && one.facts.role !== "clock" && !rotating.has(one) && !owners.isOurs(one.block),
+    );
+    const byAddress = new Map(suspects.map((instance) => [instance.address, instance]));
+    for (const { resource, attribute } of plan.relevant_attributes ?? []) {
+      const instance = byAddress.get(resource);
+      if (
+        instance &&
+        hasDrifted(attribute.reduce(childOf, instance.drifted), attribute.reduce(childOf, instance.before))
+      ) {
+        this.drifted.add(instance.block);
+      }
+    }
+    resourcesOf(plan.prior_state?.values?.root_module)
+      .filter(({ mode }) => mode === "data")
+      .forEach(({ address, values }) => append(this.read, blockOf(address), values ?? {}));
+    const changes = plan.resource_changes ?? [];
+    this.deferred = new Set(changes.filter(({ mode }) => mode === "data").map(({ address }) => blockOf(address)));
+  }
+
+  /** The blocks that a resource depends on, and that were changed outside Terraform. */
+  driftBehind({ dependsOn }: Instance): string[] {
+    return dependsOn.filter((block) => this.drifted.has(block));
+  }
+
+  /** Whether the data sources that a part of a body reads still give what state has saved, or give a credential. */
+  lookUpsHold(instance: Instance, written: unknown, evaluator: Evaluator): boolean {
+    const isCredential = (block: string): boolean =>
+      this.owners.isOurs(block) || (factsOf(typeOf(block)).issued ?? []).length > 0;
+    const holds = (steps: string[]): boolean => {
+      const block = blockAddress(steps);
+      const [now, ...more] = this.read.get(block) ?? [];
+      const saved = evaluator.valueOf(`\${${block}}`);
+      const name = /^\w/.test(steps[3] ?? "") ? [steps[3]] : [];
+      const isKnown = saved !== OPEN && more.length === 0 && !this.deferred.has(block);
+      return isCredential(block) || (isKnown && !hasDrifted(name.reduce(childOf, saved), name.reduce(childOf, now)));
+    };
+    const isInModule = (block: string): boolean => block.startsWith("module.") && typeOf(block).startsWith("data.");
+    const held = lookUpsIn(written, this.stack).map(holds);
+    return !held.includes(false) && instance.dependsOn.filter(isInModule).every(isCredential);
+  }
+}

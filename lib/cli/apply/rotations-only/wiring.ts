@@ -1,0 +1,64 @@
+/** Which attributes are part of what starts a rotation, or of what sees it through. */
+import { namesIn } from "./expressions";
+import { Owners } from "./owners";
+import { TRIGGER_ARGUMENTS } from "../../../catalog";
+import { pathOf, stepsOf, stringsIn, within } from "../../../terraform/private/paths";
+import { Graph } from "../../review/graph";
+import { Instance } from "../../review/instances";
+import { StackFile } from "../stack-file";
+
+export const argumentOf = (path: string): string => path.split(".", 1)[0];
+
+export class Wiring {
+  constructor(
+    private readonly graph: Graph,
+    private readonly stack: StackFile,
+    private readonly owners: Owners,
+  ) {}
+
+  /** @param written The attribute as the stack's JSON has it. */
+  includes(instance: Instance, path: string, written: unknown): boolean {
+    const { graph, owners, stack } = this;
+    const { block, facts } = instance;
+    const roleOf = (name: string): string => `${graph.markers.get(name)?.role}`;
+    // Only if it takes the version itself. Through a local, any delivery may read it.
+    const readsRotation = (): boolean => namesIn(written).some((name) => /rotation|schedule/.test(roleOf(name)));
+    if (/gate|receipt|revocation|record/.test(roleOf(block)) || owners.keepsTime(instance)) {
+      return true;
+    }
+    if (/credential|generator/.test(`${facts.role}`) && TRIGGER_ARGUMENTS.includes(argumentOf(path))) {
+      return !owners.isOurs(block) || readsRotation();
+    }
+    if (/^triggers(_replace)?\.manual$/.test(path) && (graph.markers.has(block) || facts.role === "clock")) {
+      // A write-only delivery has the digest of its content here, which an edit changes too.
+      const gates = namesIn(written, stack).filter((name) => roleOf(name) === "gate");
+      const isNewer = ({ before }: Instance): boolean => `${before.input}` > `${instance.before.input}`;
+      return gates.length === 0 || gates.flatMap((gate) => graph.instancesOf(gate)).some(isNewer);
+    }
+    if (!owners.isOurs(block) || path.startsWith("triggers_replace.on_")) {
+      return false;
+    }
+    const isMarker = facts.role === "marker";
+    const isReplaced = instance.action === "replace";
+    return (
+      readsRotation() ||
+      // The timetable of keepPrevious, and what records the time of a run.
+      (isMarker && isReplaced && owners.isGeneration(instance)) ||
+      ((isMarker || isReplaced) && namesIn(written, stack).includes("plantimestamp")) ||
+      // The marker by which a stored credential follows its source.
+      (isMarker && owners.isIssuer(block)) ||
+      // No apply but a rotation can change an argument that is ignored.
+      (isReplaced && this.ignored(block).some((outer) => within(path, outer)))
+    );
+  }
+
+  /** Whether it is the annotation that restarts pods. An edit that changes it shows in the copy that they read. */
+  restarts(path: string, written: unknown): boolean {
+    const readsRecord = namesIn(written).some((name) => this.graph.markers.get(name)?.role === "record");
+    return typeof written === "string" && /annotations\./.test(path) && readsRecord;
+  }
+
+  private ignored(block: string): string[] {
+    return stringsIn(this.stack.at(`resource.${block}.lifecycle.ignore_changes`)).map((path) => pathOf(stepsOf(path)));
+  }
+}
