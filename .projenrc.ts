@@ -142,7 +142,6 @@ const scripts = {
 
   "record-release": "tsx test/releases/record.ts",
   "package:cdktn": "npm run prepare && tsx projenrc/package-cdktn.ts",
-  "error-index": "tsx projenrc/error-index.ts",
   "support-table": "tsx test/lab/support-table.ts",
   "test:install": "jest --selectProjects=install --runInBand",
   lab: "tsx test/lab/serve.ts",

@@ -1,6 +1,6 @@
 /** When a credential was issued, when it expires, and when its provider renews it. */
 import { X509Certificate } from "crypto";
-import { TypeFacts } from "./facts";
+import { TypeFacts } from "../kit/facts";
 import { ReadValue } from "./periods";
 
 /** In milliseconds. One that is not known is NaN. */

@@ -1,5 +1,5 @@
 /** How often a clock or a service rotates, from a block's arguments or from its attributes in state. */
-import { TypeFacts } from "./facts";
+import { TypeFacts } from "../kit/facts";
 
 /** Gives the value at a path of one block. */
 export type ReadValue = (path: string) => unknown;

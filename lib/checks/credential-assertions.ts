@@ -3,12 +3,14 @@ import { IConstruct } from "constructs";
 import { Finding } from "./finding";
 import { Duration, Props } from "../props";
 import { Resources } from "../terraform";
-import { Block, Configuration } from "./private/configuration";
+import { Block } from "../model/configuration";
+import { CheckedStack } from "./private/checked-stack";
 import { describe, judge } from "./private/judge";
 import { requireMaxAge, rotatesTooRarely } from "./private/rules/max-age";
 import { Policy } from "./private/rules/rule";
 import { differences, resourceOf, storedFormat } from "./private/stored-format";
 import { closure, driversOf } from "./private/wiring";
+import { LifecycleError } from "../terraform/private/errors";
 
 /** A resource as Terraform's state depends on it. */
 export interface StoredResource {
@@ -52,7 +54,7 @@ export class CredentialAssertions {
     if (!drivers.has(clock)) {
       const others = [...drivers]
         .filter(({ facts }) => facts.role === "clock")
-        .map(({ construct }) => construct.node.path);
+        .map((block) => config.constructOf(block).node.path);
       failIfAny(`Expected ${resource.node.path} to rotate with ${schedule.node.path}, but:`, [
         others.length > 0
           ? `it rotates with ${others.join(" and ")}`
@@ -123,11 +125,11 @@ function prepare(scope: IConstruct): void {
   }
 }
 
-function emitted(stack: TerraformStack): Configuration {
-  return new Configuration(stack, JSON.parse(Testing.synth(stack)));
+function emitted(stack: TerraformStack): CheckedStack {
+  return new CheckedStack(stack, JSON.parse(Testing.synth(stack)));
 }
 
-function blockOf(config: Configuration, prop: string, construct: IConstruct): Block {
+function blockOf(config: CheckedStack, prop: string, construct: IConstruct): Block {
   const resource = resourceOf(construct);
   const block = resource && config.blocks.get(Resources.address(resource));
   if (!block) {
@@ -138,6 +140,9 @@ function blockOf(config: Configuration, prop: string, construct: IConstruct): Bl
 
 function failIfAny(heading: string, lines: string[]): void {
   if (lines.length > 0) {
-    throw new Error([heading, ...lines.map((line) => `  - ${line.replace(/\n/g, "\n    ")}`)].join("\n"));
+    throw new LifecycleError(
+      "assertion-failed",
+      [heading, ...lines.map((line) => `  - ${line.replace(/\n/g, "\n    ")}`)].join("\n"),
+    );
   }
 }

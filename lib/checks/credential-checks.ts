@@ -2,12 +2,13 @@ import { Annotations, Aspects, IAspect, TerraformStack } from "cdktf";
 import { IConstruct } from "constructs";
 import { Finding, FindingLevel } from "./finding";
 import { Duration, Props } from "../props";
-import { Configuration } from "./private/configuration";
+import { CheckedStack } from "./private/checked-stack";
 import { describe, judge, WAIVER } from "./private/judge";
 import { RULES } from "./private/rules";
 import { requireMaxAge } from "./private/rules/max-age";
 import { aspectsOn, editRendering, onEverySynthesis } from "../terraform/private/framework";
 import { Json } from "../terraform/private/paths";
+import { LifecycleError } from "../terraform/private/errors";
 
 /** The props of `CredentialChecks`. */
 export interface CredentialChecksProps {
@@ -80,7 +81,7 @@ export class CredentialChecks implements IAspect {
   /** What the last synthesis found, less what is waived. Throws if no stack was checked yet. */
   public get findings(): Finding[] {
     if (this.results.size === 0) {
-      throw new Error(
+      throw new LifecycleError("not-synthesized", 
         "CredentialChecks: findings: no stack was checked yet; synthesize first, and with Testing.synth add the " +
           "checks to the stack, not the App",
       );
@@ -107,7 +108,7 @@ export class CredentialChecks implements IAspect {
     if (this.props.maxAge !== undefined) {
       requireMaxAge(stack, "CredentialChecks.maxAge", this.props.maxAge);
     }
-    const findings = judge(new Configuration(stack, json), this.scopes, this.props).map(({ construct, finding }) => {
+    const findings = judge(new CheckedStack(stack, json), this.scopes, this.props).map(({ construct, finding }) => {
       const level = this.props.strict ? FindingLevel.ERROR : finding.level;
       const message = describe(finding);
       const isError = level === FindingLevel.ERROR;

@@ -14,6 +14,8 @@ import { Props, SecretValue } from "../props";
 import { Hcl, Remedy, Resources } from "../terraform";
 import { describeAdoption, describeCredential } from "../terraform/private/description";
 import { checkedOnUse } from "../terraform/private/expression";
+import { LifecycleError } from "../terraform/private/errors";
+import { Ids } from "../terraform/private/ids";
 
 /** A credential that can go to any delivery. Every construct that yields one implements this. */
 export interface ICredential extends IConstruct, ITerraformDependable {
@@ -252,7 +254,7 @@ export abstract class CredentialBase extends Construct implements ICredential {
     }
     const written = rotation
       ? rotation.track(resource, { ...props, adopted: props.adopted ?? props.adopt !== undefined })
-      : new AfterApply(this, "Applied", props);
+      : new AfterApply(this, Ids.applied, props);
     rotation?._guardGenerations();
     const applied = parts.length > 0 ? afterParts(this, written, props) : written;
     Resources.amend(applied.resource, { dependsOn: props.readyAfter });
@@ -321,7 +323,7 @@ export abstract class CredentialBase extends Construct implements ICredential {
 
   private get state(): NonNullable<CredentialBase["issued"]> {
     if (!this.issued) {
-      throw new Error(`${this.node.path}: the credential has no resource yet; call issue() in its constructor`);
+      throw new LifecycleError("no-credential-yet", `${this.node.path}: the credential has no resource yet; call issue() in its constructor`);
     }
     return this.issued;
   }

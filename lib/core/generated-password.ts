@@ -8,6 +8,7 @@ import { Rotation } from "./rotation";
 import { Props, SecretValue } from "../props";
 import { EphemeralResource, Hcl, Resources } from "../terraform";
 import { flatResource, useProvider } from "../terraform/bindings";
+import { Ids } from "../terraform/private/ids";
 
 const RULE_ARGUMENTS = [
   "length",
@@ -88,7 +89,7 @@ export class GeneratedPassword {
       const generator = new EphemeralResource(scope, "Candidate", { type: "random_password", body });
       rotation.generations?.repeat(generator);
       const candidate = generator.getStringAttribute("result");
-      return store.bind(new Construct(scope, "Store"), { rotation, username: options.username ?? "", candidate });
+      return store.bind(new Construct(scope, Ids.store), { rotation, username: options.username ?? "", candidate });
     }
 
     const password = flatResource<PasswordConfig>(scope, rotation.idFor("Password"), "random_password", {

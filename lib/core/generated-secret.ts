@@ -6,6 +6,7 @@ import { followStore } from "./private/follow-store";
 import { Rotation } from "./rotation";
 import { ISecretDerivation, Props, SecretValue } from "../props";
 import { EphemeralResource, Hcl, Marker, RawBlockProps, RawResource, Resources } from "../terraform";
+import { Ids } from "../terraform/private/ids";
 
 /** The options of `GeneratedSecret.of`. Changing `body` rotates; a key whose value is undefined is ignored on an adopted resource. */
 export interface GeneratedSecretOptions extends RawBlockProps {
@@ -74,7 +75,7 @@ export class GeneratedSecret {
     const generator = new EphemeralResource(scope, "Candidate", { type, body, provider });
     rotation.generations?.repeat(generator);
     const candidate = derivation.from(generator.getStringAttribute(attribute));
-    const secret = store.bind(new Construct(scope, "Store"), { rotation, username: "", candidate });
+    const secret = store.bind(new Construct(scope, Ids.store), { rotation, username: "", candidate });
     const saved = new Marker(scope, rotation.idFor("Saved"), { triggers: { version: secret.ephemeralVersion } });
     saved.dependsOn = dependsOn?.map(dependable);
     return new GeneratedSecret(saved, secret, false);

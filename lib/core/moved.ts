@@ -4,6 +4,7 @@ import { Props } from "../props";
 import { Synthesis } from "../terraform";
 import { formerPathsIn } from "./private/former-paths";
 import { addMovedBlocks } from "./private/moved-blocks";
+import { LifecycleError } from "../terraform/private/errors";
 
 /** A place that a construct has, or once had. */
 export interface Placement {
@@ -77,7 +78,7 @@ export class Moved {
 
 function stackAround(construct: IConstruct, method: string): TerraformStack {
   if (!Construct.isConstruct(construct)) {
-    throw new Error(`${method}: construct: is not a construct; pass a credential, a schedule, a resource or a parent`);
+    throw new LifecycleError("invalid-prop", `${method}: construct: is not a construct; pass a credential, a schedule, a resource or a parent`);
   }
   if (TerraformStack.isStack(construct) || !construct.node.scopes.some(TerraformStack.isStack)) {
     const fix = "pass a construct within a stack; no address holds the id of the stack, or of what is around it";

@@ -6,6 +6,7 @@ import { Rotation } from "./rotation";
 import { AfterApply } from "../guards";
 import { Props, SecretValue } from "../props";
 import { EphemeralResource, Hcl, RunMarker } from "../terraform";
+import { Ids } from "../terraform/private/ids";
 
 /** What a password store is given. */
 export interface PasswordStoreBindOptions {
@@ -149,10 +150,10 @@ export abstract class PasswordStoreBase implements IPasswordStore {
   protected confirmUpdate(scope: Construct, saved: SavedPassword, rotation: Rotation): string {
     const { resource, identityAttribute, adopted } = saved;
     const identity = identityAttribute && resource.getStringAttribute(identityAttribute);
-    const created = new RunMarker(scope, adopted ? "Created" : "Born", {
+    const created = new RunMarker(scope, adopted ? "Created" : Ids.born, {
       resource: identity ?? resource.getStringAttribute("id"),
     });
-    const applied = new AfterApply(scope, rotation.idFor("Applied"), {
+    const applied = new AfterApply(scope, rotation.idFor(Ids.applied), {
       resource,
       identity,
       triggers: { rotation: rotation.version },

@@ -15,6 +15,7 @@ import { survivesTerraform } from "../props/private/values";
 import { Hcl, Marker, Remedy, ResourceOptions } from "../terraform";
 import { escaped } from "../terraform/private/expression";
 import { NOW } from "../terraform/private/times";
+import { Ids } from "../terraform/private/ids";
 
 /** What a delivery has to write. Its text is safe to give to any resource as it is. */
 export class Payload {
@@ -235,7 +236,7 @@ export class Payload {
   }
 
   private get checkedWrites(): Rotation {
-    return (this.writes ??= new Rotation(this.scope, "Write", { trigger: this.digestWithSettings }));
+    return (this.writes ??= new Rotation(this.scope, Ids.write, { trigger: this.digestWithSettings }));
   }
 
   private get allKeys(): [string, string][] {

@@ -7,6 +7,7 @@ import { Rotation } from "./rotation";
 import { RotationProps } from "./rotation-options";
 import { Props, SecretValue } from "../props";
 import { EphemeralResource } from "../terraform";
+import { Ids } from "../terraform/private/ids";
 
 /** One credential, as a factory created it. */
 export interface IssuedCredential {
@@ -70,7 +71,7 @@ export class RotatingCredential extends CredentialBase {
     if (typeof props.factory?.create !== "function") {
       throw Props.error(this, "factory", "is not a factory", "pass an object with a method create(scope, rotation)");
     }
-    const rotation = new Rotation(this, "Rotation", props);
+    const rotation = new Rotation(this, Ids.rotation, props);
     const generation = new Construct(this, "Generation");
     const issued = props.factory.create(generation, rotation);
     const { generations } = rotation;

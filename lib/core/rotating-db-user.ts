@@ -12,6 +12,7 @@ import { RotationProps } from "./rotation-options";
 import { Props, SecretValue } from "../props";
 import { upgradeError } from "../props/private/upgrade";
 import { Hcl, ResourceOptions, Synthesis } from "../terraform";
+import { Ids } from "../terraform/private/ids";
 
 /** The props of `RotatingDbUser`. */
 export interface RotatingDbUserProps extends RotationProps, ResourceOptions {
@@ -101,7 +102,7 @@ export class RotatingDbUser extends CredentialBase {
 
   constructor(scope: Construct, id: string, props: RotatingDbUserProps) {
     super(scope, id);
-    const rotation = new Rotation(this, "Rotation", props);
+    const rotation = new Rotation(this, Ids.rotation, props);
     const user = this.bindEngine(props, rotation);
     const { owner = user.resource, target } = user;
     if (owner === user.resource) {

@@ -1,6 +1,7 @@
 import { RotationSchedule } from "./rotation-schedule";
 import { RotationStrategy } from "./rotation-strategy";
 import { withStep } from "../props/private/upgrade";
+import { LifecycleError } from "../terraform/private/errors";
 
 /** When a credential rotates. */
 export interface RotationOptions {
@@ -53,7 +54,7 @@ function refuseMember(member: string, fix: string): void {
   // eslint-disable-next-line no-restricted-syntax -- The class is our own.
   Object.defineProperty(IdentityScope, member, {
     get() {
-      throw new Error(withStep(`IdentityScope.${member}: no longer exists; ${fix}`, "identityScope"));
+      throw new LifecycleError("upgrade-step", withStep(`IdentityScope.${member}: no longer exists; ${fix}`, "identityScope"));
     },
   });
 }

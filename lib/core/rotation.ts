@@ -19,6 +19,7 @@ import { lateString } from "../terraform/private/expression";
 import { Json } from "../terraform/private/paths";
 import { dependsOn } from "../terraform/private/references";
 import { notBefore, NOW } from "../terraform/private/times";
+import { Ids } from "../terraform/private/ids";
 
 /**
  * The rotations of one credential: when they happen, and the resources that carry each one out.
@@ -77,7 +78,7 @@ export class Rotation extends Construct {
     this._revokesLiterally = Boolean(this.revocation?.isLiteral || schedule?._revokesLiterally);
     this.wiring = strategy._wiring({ rotation: this, owner: this.owner, schedule, isDefault: !props.strategy });
     this.triggers = { schedule: schedule?.version, manual: trigger, ...this.wiring.triggers };
-    this.startedId = this.wiring.markerId ?? "Started";
+    this.startedId = this.wiring.markerId ?? Ids.started;
 
     this.generations = this.wiring.generations?.(this.ofStart((marker) => marker.id));
   }
@@ -117,7 +118,7 @@ export class Rotation extends Construct {
    * @internal
    */
   public get _keepsAdopted(): string {
-    const first = (): Marker | undefined => this.node.tryFindChild("Adopted") as Marker | undefined;
+    const first = (): Marker | undefined => this.node.tryFindChild(Ids.adopted) as Marker | undefined;
     return Hcl.of`(${lateString(() => first()?.recorded ?? "")} == ${this.startedAt})`;
   }
 
@@ -137,7 +138,7 @@ export class Rotation extends Construct {
    * Without it, switching overlap off ends in a dependency cycle.
    */
   public separateGenerations(): void {
-    this.startAs(this.idFor("Started"));
+    this.startAs(this.idFor(Ids.started));
   }
 
   /**
@@ -150,7 +151,7 @@ export class Rotation extends Construct {
    * @internal
    */
   public _separateStart(): void {
-    this.startAs("StartedWithOverlap");
+    this.startAs(Ids.startedWithOverlap);
   }
 
   /**
@@ -234,7 +235,7 @@ export class Rotation extends Construct {
    * @internal
    */
   public _adoption(): Marker {
-    return (this.node.tryFindChild("Adopted") as Marker) ?? new Marker(this, "Adopted", { record: this.startedAt });
+    return (this.node.tryFindChild(Ids.adopted) as Marker) ?? new Marker(this, Ids.adopted, { record: this.startedAt });
   }
 
   /**
@@ -262,12 +263,12 @@ export class Rotation extends Construct {
       this.expectVersionIn(resource);
     }
     // Kept under every strategy, so that the first update after a change of strategy is checked like any other.
-    this.created = new RunMarker(this, "Born", { resource: identity ?? resource.getStringAttribute("id") });
+    this.created = new RunMarker(this, Ids.born, { resource: identity ?? resource.getStringAttribute("id") });
     if (replace && this._livesInCopies) {
       // Such a secret is never updated, so only its first run matters. That saves each rotation two writes of state.
       Resources.amend(this.created, { ignoreChanges: ["triggers_replace"] });
       describeRecords(this.created);
-      if (this.node.tryFindChild("Adopted")) {
+      if (this.node.tryFindChild(Ids.adopted)) {
         // State keeps this when `adopt` is removed, so `status` still knows that the first secret is older.
         this.created.addTrigger("adopted", true);
       }
@@ -297,7 +298,7 @@ export class Rotation extends Construct {
   }
 
   private startAs(wanted: string): void {
-    const id = this.wiring.markerId ?? (this.startedId === "Started" ? wanted : this.startedId);
+    const id = this.wiring.markerId ?? (this.startedId === Ids.started ? wanted : this.startedId);
     if (this.startMarker && id !== this.startedId) {
       forgetMarker(this.startMarker, this);
       this.node.tryRemoveChild(this.startedId);

@@ -3,6 +3,7 @@ import { Construct } from "constructs";
 import { Props, SecretValue } from "../props";
 import { Hcl, Marker, Remedy, Resources, RunMarker } from "../terraform";
 import { describeMarker } from "../terraform/private/description";
+import { Ids } from "../terraform/private/ids";
 
 /** The props of `AfterApply`. */
 export interface AfterApplyProps {
@@ -139,7 +140,7 @@ export class AfterApply extends Construct implements ITerraformDependable {
    */
   private firstSeen(createdAt: string): string {
     const scope = this.node.scope as Construct;
-    const marker = scope.node.tryFindChild("FirstSeen") as Marker | undefined;
-    return (marker ?? new Marker(scope, "FirstSeen", { record: createdAt })).recorded;
+    const marker = scope.node.tryFindChild(Ids.firstSeen) as Marker | undefined;
+    return (marker ?? new Marker(scope, Ids.firstSeen, { record: createdAt })).recorded;
   }
 }

@@ -2,6 +2,7 @@ import { TerraformResource } from "cdktf";
 import { Construct } from "constructs";
 import { AfterApply } from "./after-apply";
 import { Hcl, Remedy, Resources, RunMarker } from "../terraform";
+import { Ids } from "../terraform/private/ids";
 
 /** The props of `ConfirmedUpdate`. */
 export interface ConfirmedUpdateProps {
@@ -29,8 +30,8 @@ export class ConfirmedUpdate extends Construct {
 
   constructor(scope: Construct, id: string, props: ConfirmedUpdateProps) {
     super(scope, id);
-    const on = (this.on = new RunMarker(this, "Resend", props.values));
-    const off = (this.off = new RunMarker(this, "ResendAgain", props.values));
+    const on = (this.on = new RunMarker(this, Ids.resend, props.values));
+    const off = (this.off = new RunMarker(this, Ids.resendAgain, props.values));
     this.flipped = Hcl.of`(timecmp(${on.recorded}, ${off.recorded}) > 0)`;
     this.latest = Hcl.of`(${this.flipped} ? ${on.recorded} : ${off.recorded})`;
     this.resending = Hcl.of`(${on.recorded} != ${off.recorded} && ${this.latest} == plantimestamp())`;
@@ -45,8 +46,8 @@ export class ConfirmedUpdate extends Construct {
   public track(resource: TerraformResource, what: string, adopted: boolean): AfterApply {
     const { on, off, flipped } = this;
     Resources.amend(resource, { dependsOn: [on, off] });
-    const created = new RunMarker(this, "Born", { resource: resource.getStringAttribute("id") });
-    const applied = new AfterApply(this, "Applied", { resource, triggers: { on: on.id, off: off.id } });
+    const created = new RunMarker(this, Ids.born, { resource: resource.getStringAttribute("id") });
+    const applied = new AfterApply(this, Ids.applied, { resource, triggers: { on: on.id, off: off.id } });
     // The remedy must replace the older marker, but its address is fixed at synth. So each marker has a check of its
     // own, which can fail only while that marker is the older one.
     for (const older of [on, off]) {

@@ -5,6 +5,7 @@ import { ChangeMarker, Hcl, Marker, Remedy, Resources } from "../terraform";
 import { keepFormerTrigger } from "./private/former-trigger";
 import { DESTROYS } from "./private/on-change";
 import { describeMarker } from "../terraform/private/description";
+import { Ids } from "../terraform/private/ids";
 
 /** The props of `ReplaceOnChange`. */
 export interface ReplaceOnChangeProps {
@@ -75,7 +76,7 @@ export class ReplaceOnChange extends Construct implements ITerraformDependable {
     const { resource } = props;
     Props.requireSingleResource(this, "resource", resource);
 
-    const trigger = new ChangeMarker(this, "Change", props.triggers);
+    const trigger = new ChangeMarker(this, Ids.change, props.triggers);
     describeMarker(trigger, { role: "trigger", causes: props.causes });
     this._trigger = trigger;
     Resources.amend(resource, { replaceTriggeredBy: [trigger] });
@@ -84,7 +85,7 @@ export class ReplaceOnChange extends Construct implements ITerraformDependable {
     // The receipt is created with the resource, and records the trigger's id at that time. If the trigger later has
     // another id, it was replaced and the resource was not.
     const identity = props.identity ?? resource.getStringAttribute("id");
-    const receipt = new Marker(this, "Receipt", { triggers: { resource: identity }, record: trigger.id });
+    const receipt = new Marker(this, Ids.receipt, { triggers: { resource: identity }, record: trigger.id });
     describeMarker(receipt, { role: "receipt" });
     this.fqn = receipt.fqn;
     const replace = Remedy.replace(resource);

@@ -1,5 +1,9 @@
 /** Helpers that the providers' folders share, and that users do not need. The package does not export them. */
 export * from "../props/private/upgrade";
 export { describeRecords } from "../terraform/private/description";
+export { LifecycleError } from "../terraform/private/errors";
+export { Ids } from "../terraform/private/ids";
+export * from "./bound";
+export * from "./kubernetes-names";
 export * from "./name-after";
 export * from "./provider-settings";

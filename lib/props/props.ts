@@ -81,7 +81,13 @@ export class Props {
   public static requireExactText(scope: IConstruct, prop: string, value: string): void {
     if (!survivesTerraform(value)) {
       const problem = "Terraform would change this text, which is not valid Unicode in normal form C";
-      throw inputError(scope, prop, problem, "pass the result of .normalize(), or encode the text as base64");
+      throw inputError(
+        scope,
+        prop,
+        problem,
+        "pass the result of .normalize(), or encode the text as base64",
+        "text-not-normalized",
+      );
     }
   }
 
@@ -149,7 +155,7 @@ export class Props {
       if (value !== undefined && value !== null && Hcl.isToken(value)) {
         const fix =
           typeof value === "object" ? "write it out; the values in a map or list may be tokens" : "write it out";
-        throw inputError(scope, prop, "is a token, but synthesis needs its value", fix);
+        throw inputError(scope, prop, "is a token, but synthesis needs its value", fix, "token-not-allowed");
       }
     }
   }
@@ -159,7 +165,13 @@ export class Props {
     for (const value of values) {
       if (Construct.isConstruct(value) && TerraformStack.of(value) !== TerraformStack.of(scope)) {
         const problem = `${value.node.path} is in another stack, and one apply cannot order the two`;
-        throw inputError(scope, prop, problem, `define it in the stack ${TerraformStack.of(scope).node.path}`);
+        throw inputError(
+          scope,
+          prop,
+          problem,
+          `define it in the stack ${TerraformStack.of(scope).node.path}`,
+          "other-stack",
+        );
       }
     }
   }
@@ -181,7 +193,7 @@ export class Props {
       const fix = "loop in TypeScript, with one resource and one construct for each instance";
       return repeated === undefined
         ? []
-        : [inputError(scope, prop, `${resource.node.path} uses count or for_each`, fix)];
+        : [inputError(scope, prop, `${resource.node.path} uses count or for_each`, fix, "repeated-resource")];
     };
     const [problem] = problems();
     if (problem) {

@@ -4,6 +4,7 @@ import { Construct, IConstruct } from "constructs";
 
 import { Json } from "./private/paths";
 import { RawProvider } from "./raw-provider";
+import { LifecycleError } from "./private/errors";
 
 const loaded = new Map<string, unknown>();
 
@@ -23,7 +24,7 @@ export function binding<T>(scope: IConstruct, provider: string, module: string):
       if ((cause as NodeJS.ErrnoException).code !== "MODULE_NOT_FOUND") {
         throw cause;
       }
-      throw new Error(`${scope.node.path}: needs the ${provider} provider's bindings; run: npm install ${name}`, {
+      throw new LifecycleError("missing-bindings", `${scope.node.path}: needs the ${provider} provider's bindings; run: npm install ${name}`, {
         cause,
       });
     }

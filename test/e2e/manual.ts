@@ -21,9 +21,7 @@ export function install(folder: string, ...bindings: string[]): void {
     fs.mkdirSync(path.dirname(file), { recursive: true });
     fs.symlinkSync(target, file);
   };
-  ["cdktf", "constructs", "@cdktf/provider-random", "@cdktf/provider-time", ".bin/tsx", ...bindings].forEach((name) =>
-    link(name),
-  );
+  ["cdktf", "constructs", ".bin/tsx", ...bindings].forEach((name) => link(name));
   link(".bin/credential-lifecycle", cliPath());
   buildSync({
     entryPoints: [path.join(root, "lib/index.ts")],

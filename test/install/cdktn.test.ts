@@ -27,11 +27,11 @@ function onCdktf(Example: new (app: App, id: string) => unknown): Stack {
   return JSON.parse(fs.readFileSync(path.join(app.outdir, "stacks/shop/cdk.tf.json"), "utf8"));
 }
 
-async function compile(stacks: Record<string, string>): Promise<void> {
-  const main = ported(source.read("test/install/apps/main.ts"));
-  await project.compile(Object.fromEntries(Object.entries(stacks).map(([name, code]) => [name, ported(code)])), {
-    main,
-  });
+async function compile(stacks: Record<string, string>, apps = ["main"]): Promise<void> {
+  await project.compile(
+    Object.fromEntries(Object.entries(stacks).map(([name, code]) => [name, ported(code)])),
+    Object.fromEntries(apps.map((name) => [name, ported(source.read(`test/install/apps/${name}.ts`))])),
+  );
 }
 
 beforeAll(async () => {
@@ -96,18 +96,31 @@ describe("with no alias and no package of cdktf", () => {
 });
 
 // @cdktn/provider-kubernetes could not be installed, so that name is an alias of cdktf's bindings here.
-test("every example has the same resources as on cdktf", async () => {
+test("every example has the same resources as on cdktf, the checks run, and cdktn behaves as the adapter assumes", async () => {
   const aliases = {
     cdktf: `npm:cdktn@${CDKTN.cdktn}`,
     "@cdktn/provider-kubernetes": "npm:@cdktf/provider-kubernetes@12.1.1",
-    // For the examples' own provider blocks.
+    // For the programs' own blocks.
+    "@cdktf/provider-random": "12.0.1",
+    "@cdktf/provider-time": "11.0.1",
     "@cdktf/provider-postgresql": "12.1.1",
   };
   await project.install({ dependencies: { ...dependencies, ...aliases }, overrides: { cdktf: "$cdktf" } });
   // The two names are two copies of the framework, whose types do not mix.
   fs.rmSync(project.file("node_modules/cdktf"), { recursive: true });
   fs.symlinkSync("cdktn", project.file("node_modules/cdktf"));
-  await compile(Object.fromEntries(examples().map(([name]) => [name, source.read(`examples/stacks/${name}.ts`)])));
+  await compile(Object.fromEntries(examples().map(([name]) => [name, source.read(`examples/stacks/${name}.ts`)])), [
+    "main",
+    "faulty",
+    "contract",
+  ]);
+
+  for (const addedWith of ["addTo", "cdktn"]) {
+    const { stderr } = await project.attempt(["node", "out/faulty.js", "cdktn", addedWith, "app"]);
+    expect(stderr).toContain("[schedule-never-fires]");
+  }
+  const results = Object.values(JSON.parse(await project.run(["node", "out/contract.js", "cdktn"])));
+  expect([...new Set(results)]).toEqual(["ok"]);
 
   for (const [name, Example] of examples()) {
     expect([name, resourcesOf(await project.synth(name, "cdktn"))]).toEqual([name, resourcesOf(onCdktf(Example))]);

@@ -7,7 +7,8 @@ import { COMPILER, installed, NAME, Project, resourcesOf, Source } from "./proje
 const CDKTF = { cdktf: "0.21.0", constructs: "10.4.2" };
 const CDKTN = { cdktf: "npm:cdktn@0.24.0", cdktn: "0.24.0", constructs: "10.7.0" };
 const CLI = { "cdktf-cli": "0.21.0" };
-const REQUIRED = { "@cdktf/provider-random": "12.0.1", "@cdktf/provider-time": "11.0.1" };
+/** For the apps that test the checks and the adapter. */
+const UTILITIES = { "@cdktf/provider-random": "12.0.1", "@cdktf/provider-time": "11.0.1" };
 const KUBERNETES = { "@cdktf/provider-kubernetes": "12.1.1" };
 const OTHER_BINDINGS = { "@cdktf/provider-aws": "21.22.1", "@cdktf/provider-postgresql": "12.1.1" };
 
@@ -27,24 +28,24 @@ let ready: Record<"tarball" | "git" | "cdktn" | "cli", Promise<void>>;
 
 async function setUpFromTarball(): Promise<void> {
   await fromTarball.install({
-    dependencies: { ...COMPILER, ...CDKTF, ...REQUIRED, ...KUBERNETES, [NAME]: await tarball },
+    dependencies: { ...COMPILER, ...CDKTF, ...UTILITIES, ...KUBERNETES, [NAME]: await tarball },
   });
   await fromTarball.compile({ [EXAMPLE]: example(EXAMPLE) });
 }
 
 async function setUpFromGit(url: string): Promise<void> {
   await fromGit.install({
-    dependencies: { ...COMPILER, ...CDKTF, ...REQUIRED, ...KUBERNETES, ...OTHER_BINDINGS, [NAME]: url },
+    dependencies: { ...COMPILER, ...CDKTF, ...UTILITIES, ...KUBERNETES, ...OTHER_BINDINGS, [NAME]: url },
   });
   await fromGit.compile(Object.fromEntries(examples().map((name) => [name, example(name)])));
 }
 
 async function setUpOnCdktn(): Promise<void> {
   await onCdktn.install({
-    dependencies: { ...COMPILER, ...CDKTN, ...REQUIRED, ...KUBERNETES, [NAME]: await tarball },
+    dependencies: { ...COMPILER, ...CDKTN, ...UTILITIES, ...KUBERNETES, [NAME]: await tarball },
     overrides: { cdktf: "$cdktf" },
   });
-  await onCdktn.compile({ cdktf: example(EXAMPLE), cdktn: example(EXAMPLE).replace('from "cdktf"', 'from "cdktn"') });
+  await onCdktn.compile({ [EXAMPLE]: example(EXAMPLE) });
 }
 
 // The installs run side by side, and one that fails takes only its own tests with it.
@@ -106,7 +107,7 @@ describe.each([
     expect(await project.run(installed("credential-lifecycle", "--version"))).toBe(`${version}\n`);
   });
 
-  test("credential-plan-review fails a plan that destroys a password", async () => {
+  test("credential-lifecycle review fails a plan that destroys a password", async () => {
     const address = "random_password.db";
     const change = { actions: ["delete"], before: { result: "the-old-password" }, after: null };
     const input = JSON.stringify({
@@ -116,7 +117,7 @@ describe.each([
       resource_changes: [{ address, mode: "managed", type: "random_password", name: "db", change }],
     });
 
-    const { code, stdout, stderr } = await project.attempt(installed("credential-plan-review", "-f", "json"), {
+    const { code, stdout, stderr } = await project.attempt(installed("credential-lifecycle", "review", "-f", "json"), {
       input,
     });
 
@@ -159,40 +160,17 @@ test("in a cdktn App with no alias, the package names the one to install", async
   expect(code).toBe(1);
 });
 
-describe.each(["cdktf", "cdktn"])("on cdktn, with the App imported from %s", (framework) => {
-  beforeAll(() => ready.cdktn);
+test("with cdktn under the name cdktf, it does so too, and names the changelog's step", async () => {
+  await ready.cdktn;
+  const { code, stderr } = await onCdktn.attempt(["node", "out/main.js", EXAMPLE]);
 
-  test("a stack has the same resources as on cdktf", async () => {
-    await ready.tarball;
-    const stack = await onCdktn.synth(framework, framework);
-
-    expect(stack["//"].metadata.version).toBe(CDKTN.cdktn);
-    expect(resourcesOf(stack)).toEqual(resourcesOf(await fromTarball.synth(EXAMPLE)));
-  });
-
-  test("faulty wiring synthesizes without the checks", async () => {
-    await onCdktn.run(["node", "out/faulty.js", framework]);
-
-    expect(onCdktn.stack().resource).toHaveProperty("time_static.token");
-  });
-
-  describe.each(["app", "stack"])("checks on the %s stop it", (scope) => {
-    test.each(["addTo", "cdktf", "cdktn"])("when added through %s", async (addedWith) => {
-      const { code, stderr } = await onCdktn.attempt(["node", "out/faulty.js", framework, addedWith, scope]);
-
-      expect(stderr).toContain("[schedule-never-fires]");
-      expect(code).toBe(1);
-    });
-  });
+  expect(stderr).toContain("install and import cdktn-credential-lifecycle instead (CHANGELOG.md, 2.0.0, step 17)");
+  expect(code).toBe(1);
 });
 
-test.each([
-  ["cdktf", "tarball", fromTarball, "cdktf"],
-  ["cdktn", "cdktn", onCdktn, "cdktn"],
-  ["cdktn under the name cdktf", "cdktn", onCdktn, "cdktf"],
-] as const)("%s behaves as the adapter assumes", async (_, origin, project, framework) => {
-  await ready[origin];
-  const results = Object.entries(JSON.parse(await project.run(["node", "out/contract.js", framework])));
+test("cdktf behaves as the adapter assumes", async () => {
+  await ready.tarball;
+  const results = Object.entries(JSON.parse(await fromTarball.run(["node", "out/contract.js", "cdktf"])));
 
   expect(results).toContainEqual(["onEverySynthesis", "ok"]);
   expect(results.filter(([, result]) => result !== "ok")).toEqual([]);

@@ -1,6 +1,6 @@
 /** Holds the plan review to its rule: no documented edit of a construct fails it. */
-import { Plan } from "../../lib/cli/review/format";
-import { describedCredentials, describedModules } from "../../lib/cli/review/markers";
+import { Plan } from "../../lib/model/plan/format";
+import { describedCredentials, describedModules } from "../../lib/model/plan/markers";
 import { review } from "../../lib/cli/review/review";
 import { failuresOf } from "../../lib/cli/review/verdict";
 import { DESCRIPTION_VARIABLE } from "../../lib/terraform/private/description-format";

@@ -43,7 +43,7 @@ export const PROVIDER_SETS: Record<"pinned" | "current", Record<string, string>>
 const providerPackages = (providers: Record<string, string>) =>
   Object.entries(providers).map(([source, version]) => `terraform-provider-${path.basename(source)}=${version}`);
 
-const STAND_IN_RELEASES = {
+export const STAND_IN_RELEASES = {
   "ovh/ovh": ["0.37.0", "2.16.1", "2.19.0"],
   "ibm-cloud/ibm": ["1.70.0", "2.5.0"],
   "vmware/vcf": ["0.10.0", "0.18.1"],

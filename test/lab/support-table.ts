@@ -1,6 +1,7 @@
-/** Writes the tables of docs/start/support.md from the uses that the lab has recorded. */
+/** Writes the tables of docs/start/support.md from the uses that the lab has recorded, and that of docs/reference/tested.md. */
 import * as fs from "fs";
 import * as path from "path";
+import { testedTable } from "./tested-table";
 import { Use, USES_FILE } from "./uses";
 
 /** By the start of `<class> <type>`, the row. A scenario's own credentials have none. */
@@ -57,6 +58,8 @@ export function tablesOf(uses: Use[]): string {
 }
 
 if (require.main === module) {
+  const tested = path.join(__dirname, "../../docs/reference/tested.md");
+  fs.writeFileSync(tested, fs.readFileSync(tested, "utf8").replace(/(^\|.*\n)+/m, testedTable()));
   const lines = fs.readFileSync(USES_FILE, "utf8").trim().split("\n");
   const page = path.join(__dirname, "../../docs/start/support.md");
   const [introduction] = fs.readFileSync(page, "utf8").split(/^## Strategies$/m);

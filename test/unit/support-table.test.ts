@@ -1,3 +1,4 @@
+import * as fs from "fs";
 import { TerraformStack, Testing } from "cdktf";
 import {
   DbEngine,
@@ -9,7 +10,12 @@ import {
   RotationStrategy,
 } from "../../lib";
 import { tablesOf } from "../lab/support-table";
+import { testedTable } from "../lab/tested-table";
 import { usesIn } from "../lab/uses";
+
+test("the table of what was tested has the lab's providers; if not, run npm run support-table", () => {
+  expect(fs.readFileSync(`${__dirname}/../../docs/reference/tested.md`, "utf8")).toContain(testedTable());
+});
 
 test("the manual's tables mark what a stack uses, and nothing else", () => {
   const stack = new TerraformStack(Testing.app(), "Stack");

@@ -1,6 +1,6 @@
 /** Runs the rules on a stack, and applies scopes and waivers. */
 import { IConstruct } from "constructs";
-import { Configuration } from "./configuration";
+import { CheckedStack } from "./checked-stack";
 import { RULES } from "./rules";
 import { Finding, FindingLevel } from "../finding";
 import { Policy } from "./rules/rule";
@@ -23,7 +23,7 @@ function waiversOn(construct: IConstruct): Waiver[] {
 }
 
 /** The findings in which a construct within one of the scopes takes part. */
-export function judge(config: Configuration, scopes: ReadonlySet<IConstruct>, policy: Policy = {}): Judged[] {
+export function judge(config: CheckedStack, scopes: ReadonlySet<IConstruct>, policy: Policy = {}): Judged[] {
   const idle = RULES.filter(({ needs }) => needs && policy[needs] === undefined).map(({ id }) => id);
   const judged = new Map<string, Judged>();
   const used = new Set<Waiver>();
@@ -35,12 +35,18 @@ export function judge(config: Configuration, scopes: ReadonlySet<IConstruct>, po
 
   for (const { id: rule, level, check } of RULES.filter(({ id }) => !idle.includes(id))) {
     for (const { block, other = block, problem, fix, unsure } of check(config, policy)) {
-      const around = [...block.construct.node.scopes, ...other.construct.node.scopes];
+      const around = [block, other].flatMap((one) => config.constructOf(one).node.scopes);
       const waivers = around.flatMap(waiversOn).filter((waiver) => waiver.rule === rule);
       waivers.forEach((waiver) => used.add(waiver));
       if (waivers.length === 0 && around.some((scope) => scopes.has(scope))) {
-        const { address, construct } = block;
-        report(construct, { rule, level: unsure ? FindingLevel.WARNING : level, address, problem, fix });
+        const { address } = block;
+        report(config.constructOf(block), {
+          rule,
+          level: unsure ? FindingLevel.WARNING : level,
+          address,
+          problem,
+          fix,
+        });
       }
     }
   }

@@ -1,5 +1,5 @@
 /** Reads text that an earlier version of a stack wrote, in which its blocks had other addresses. */
-import { Configuration } from "./configuration";
+import { CheckedStack } from "./checked-stack";
 import { renamedIn } from "../../core/private/moved-blocks";
 import { append, isObject, valuesAt } from "../../terraform/private/paths";
 
@@ -14,7 +14,7 @@ export class Renames {
   private readonly seen: Set<string>;
 
   /** @param earlier All the text that is known of the earlier version. */
-  constructor(config: Configuration, earlier: string[]) {
+  constructor(config: CheckedStack, earlier: string[]) {
     this.seen = new Set(earlier.flatMap((text) => text.match(ADDRESS) ?? []));
     // Data sources, ephemeral resources and locals get no `moved` block, so their renames are added here. A renamed
     // variable is left out, since users set a variable by its name.

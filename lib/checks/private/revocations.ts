@@ -4,23 +4,24 @@
  * With that prop, a rotation's or a schedule's marker has `count = 1`, and another marker replaces it. Compared as text,
  * removing the prop would look like a change. So all of that is listed as one trigger, which may go away.
  */
-import { Block, Configuration } from "./configuration";
+import { Block } from "../../model/configuration";
+import { CheckedStack } from "./checked-stack";
 
 /** The name of that trigger. */
 export const REVOKE = "revoke";
 
-export function isRevocation(config: Configuration, { address }: Block): boolean {
+export function isRevocation(config: CheckedStack, { address }: Block): boolean {
   return config.roleOf(address) === "revocation";
 }
 
 /** The value of `revoke` that replaces a block, if there is one. */
-export function revokeOf(config: Configuration, block: Block): unknown {
+export function revokeOf(config: CheckedStack, block: Block): unknown {
   const marker = config.replaceTriggers(block).find(({ target }) => isRevocation(config, target));
   return marker && config.valuesAt(marker.target, "triggers_replace.revoke")[0];
 }
 
 /** An expression as it would be without the prop. */
-export function withoutRevoke(config: Configuration, text: string): string {
+export function withoutRevoke(config: CheckedStack, text: string): string {
   return text.replace(/(terraform_data\.[\w-]+)\[0\]/g, (indexed, address) =>
     /^(rotation|schedule)$/.test(`${config.roleOf(address)}`) ? address : indexed,
   );

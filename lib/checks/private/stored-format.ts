@@ -1,7 +1,8 @@
 /** Lists what users' state depends on, and compares two such lists. */
 import { TerraformResource } from "cdktf";
 import { IConstruct } from "constructs";
-import { Block, Configuration } from "./configuration";
+import { Block } from "../../model/configuration";
+import { CheckedStack } from "./checked-stack";
 import { Renames } from "./renames";
 import { isRevocation, REVOKE, revokeOf, withoutRevoke } from "./revocations";
 import { closure, driversOf, renewingArguments, secretArguments, sha256 } from "./wiring";
@@ -24,7 +25,7 @@ function sorted<T>(entries: Iterable<[string, T]>): [string, T][] {
 const digest = (text: string): string => `sha256:${sha256(text)}`;
 
 /** @param hidden What to list in place of text that may hold a secret. */
-function triggersOf(config: Configuration, block: Block, hidden = digest): Record<string, string> {
+function triggersOf(config: CheckedStack, block: Block, hidden = digest): Record<string, string> {
   const triggers = new Map<string, string>();
   const add = (path: string, value: unknown, isSecret: boolean): void => {
     if (typeof value === "object" && value !== null) {
@@ -64,12 +65,12 @@ function triggersOf(config: Configuration, block: Block, hidden = digest): Recor
   return Object.fromEntries(sorted(triggers));
 }
 
-export function storedFormat(config: Configuration, scope: IConstruct): StoredResource[] {
+export function storedFormat(config: CheckedStack, scope: IConstruct): StoredResource[] {
   const inside = new Set(scope.node.findAll());
   const issuers = new Set<unknown>([...inside].filter((construct) => "deliverTo" in construct).map(resourceOf));
-  const own = config.all("resource").filter(({ construct }) => inside.has(construct));
+  const own = config.all("resource").filter((block) => inside.has(config.constructOf(block)));
   const credentials = closure(
-    own.filter(({ facts, construct }) => /credential|generator/.test(`${facts.role}`) || issuers.has(construct)),
+    own.filter((block) => /credential|generator/.test(`${block.facts.role}`) || issuers.has(config.constructOf(block))),
     (block) => driversOf(config, block).filter(({ kind, facts }) => kind === "resource" && facts.role),
   );
   return sorted([...new Set([...own, ...credentials])].map((block) => [block.address, block])).map(
@@ -82,7 +83,7 @@ export function storedFormat(config: Configuration, scope: IConstruct): StoredRe
 }
 
 /** One line for each way in which the configuration would cost a credential of `before` its secret. */
-export function differences(before: StoredResource[], config: Configuration): string[] {
+export function differences(before: StoredResource[], config: CheckedStack): string[] {
   const known = before.flatMap(({ address, triggers }) => [address, ...Object.entries(triggers).flat()]);
   const renames = new Renames(config, known);
   const shown = (value?: string): string => (value === undefined ? "not set" : JSON.stringify(value));

@@ -1,6 +1,6 @@
 /** How a change travels from one block to another. */
 import { createHash } from "crypto";
-import { Block, Configuration } from "./configuration";
+import { Block, Configuration } from "../../model/configuration";
 import { isVersionArgument, SECRET_NAME, secretsOf, triggersOf } from "../../catalog";
 import { isLiteral } from "../../terraform/private/scan";
 

@@ -1,23 +1,18 @@
 /** What `apply` can find out after Terraform has applied a plan, and Terraform itself cannot. */
 import { setTimeout as sleep } from "timers/promises";
-import { StackFile } from "./stack-file";
+import { Configuration } from "../../model/configuration";
 import { Terraform } from "./terraform";
-import { factsOf, KNOWN_FAILURES } from "../../catalog";
+import { factsOf } from "../../catalog";
 import { Json } from "../../terraform/private/paths";
-import { Plan } from "../review/format";
-import { blockOf } from "../review/instances";
+import { Plan } from "../../model/plan/format";
+import { blockOf } from "../../model/plan/instances";
 
 /** The remedies for those of a failed apply's errors that the catalog knows. */
 export function adviceOn(stderr: string, plan: Plan): string[] {
   const text = stderr.replace(/[│\s]+/g, " ");
-  const lines = KNOWN_FAILURES.flatMap((failure) =>
-    [...text.matchAll(failure.error)].flatMap((match) =>
-      (plan.resource_changes ?? [])
-        .filter(({ type }) => type === failure.type)
-        .flatMap(
-          ({ address, change }) =>
-            failure.advice(match, { ...((change.before ?? change.after) as Json), address }) ?? [],
-        ),
+  const lines = (plan.resource_changes ?? []).flatMap(({ address, type, change }) =>
+    (factsOf(type).failures ?? []).flatMap((failure) =>
+      [...text.matchAll(failure.error)].flatMap((match) => failure.advice(match, { ...(change.before ?? change.after), address }) ?? []),
     ),
   );
   return [...new Set(lines)];
@@ -27,7 +22,7 @@ export function adviceOn(stderr: string, plan: Plan): string[] {
 const PAUSES = [0, 2, 8];
 
 /** The credentials that the plan has deleted according to its provider, and that the service still has. */
-export async function survivorsOf(plan: Plan, stack: StackFile, terraform: Terraform): Promise<string[]> {
+export async function survivorsOf(plan: Plan, stack: Configuration, terraform: Terraform): Promise<string[]> {
   let suspects = (plan.resource_changes ?? []).flatMap(({ address, type, change }) => {
     const argument = factsOf(type).unconfirmedDeletion;
     const value = argument && change.actions.includes("delete") && (change.before as Json)[argument];

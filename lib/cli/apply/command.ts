@@ -4,7 +4,7 @@ import { Ending, EXIT } from "./ending";
 import { Interrupts } from "./interrupts";
 import { isNamed, parseOptions, VARIABLES } from "./options";
 import { Rounds } from "./rounds";
-import { StackFile } from "./stack-file";
+import { configurationIn } from "../stack-file";
 import { Terraform } from "./terraform";
 import { failed, messageOf, Outcome } from "../outcome";
 import { Program } from "../program";
@@ -80,7 +80,7 @@ export async function run(args: string[]): Promise<Outcome> {
       process.stderr.write(message(REMOTE_RUNS));
     }
     const terraform = new Terraform(program, options.passed, interrupts);
-    const rounds = new Rounds(terraform, StackFile.in(options.dir), options, {
+    const rounds = new Rounds(terraform, configurationIn(options.dir), options, {
       show: (text) => process.stdout.write(`\n${text}\n`),
       say: (lines) => process.stdout.write(`\n${message(lines)}\n`),
       approves: options.autoApprove ? async () => true : asker(interrupts),

@@ -3,10 +3,10 @@ import { adviceOn, survivorsOf } from "./aftermath";
 import { Ending, EXIT } from "./ending";
 import { isNamed, Options } from "./options";
 import { otherChanges } from "./rotations-only";
-import { StackFile } from "./stack-file";
+import { Configuration } from "../../model/configuration";
 import { CONDITION_FAILED, inCycle, Stop, stopsIn } from "./stops";
 import { Terraform } from "./terraform";
-import { Plan } from "../review/format";
+import { Plan } from "../../model/plan/format";
 import { FORMATS } from "../review/render";
 import { Report } from "../review/report";
 import { review } from "../review/review";
@@ -39,7 +39,7 @@ export class Rounds {
 
   constructor(
     private readonly terraform: Terraform,
-    private readonly stack: StackFile,
+    private readonly stack: Configuration,
     private readonly options: Options,
     private readonly dialogue: Dialogue,
   ) {

@@ -4,7 +4,7 @@
  * An error's own message is never read, since it may hold any text of a user's. Terraform says which condition failed,
  * and the remedy is the one that stands in that condition's block.
  */
-import { STACK_FILE, StackFile } from "./stack-file";
+import { STACK_FILE, Configuration } from "../../model/configuration";
 import { RemedyData } from "../../terraform/private/remedy-format";
 
 export interface Diagnostic {
@@ -27,14 +27,15 @@ export interface Stop {
 
 export const CONDITION_FAILED = /^Resource (pre|post)condition failed$/;
 
-export function stopsIn(errors: Diagnostic[], stack: StackFile): Stop[] {
+export function stopsIn(errors: Diagnostic[], stack: Configuration): Stop[] {
   return errors
     .filter(({ summary }) => CONDITION_FAILED.test(summary))
     .map(({ range, snippet }): Stop => {
       const context = snippet?.context ?? "";
-      const [, block] = /^resource\.([^.]+\.[^.]+)\.lifecycle\.(?:pre|post)condition\[\d+\]$/.exec(context) ?? [];
+      const [, block, kind, index] =
+        /^resource\.([^.]+\.[^.]+)\.lifecycle\.((?:pre|post)condition)\[(\d+)\]$/.exec(context) ?? [];
       return block && range?.filename === STACK_FILE
-        ? { where: stack.pathOf(block) || block, remedy: stack.remedyAt(context) }
+        ? { where: stack.pathOf(block) ?? block, remedy: stack.remedyOf(block, kind, Number(index)) }
         : { where: context || "a condition" };
     });
 }

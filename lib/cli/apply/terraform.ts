@@ -15,7 +15,7 @@ import { Json } from "../../terraform/private/paths";
 import { olderThan } from "../../terraform/private/versions";
 
 import { Program } from "../program";
-import { Plan } from "../review/format";
+import { Plan } from "../../model/plan/format";
 import { readPlan } from "../review/input";
 
 const ONLY_FOR_APPLY = ["backup", "state-out"];

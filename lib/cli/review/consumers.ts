@@ -4,10 +4,10 @@
  * The best evidence is the old secret itself in a resource's planned values, which no local or module can hide. Where
  * there is none, as with a digest or a write-only argument, the references decide.
  */
-import { Credential } from "./credentials";
-import { belongsTo, isSuperseded } from "./generations";
-import { Graph } from "./graph";
-import { changes, Instance, isSensitive, isUnknown, remains, secretsIn } from "./instances";
+import { Credential } from "../../model/plan/credentials";
+import { belongsTo, isSuperseded } from "../../model/plan/generations";
+import { Graph } from "../../model/plan/graph";
+import { changes, Instance, isSensitive, isUnknown, remains, secretsIn } from "../../model/plan/instances";
 import { readersOfStaleAttribute, readersOfStaleMarker } from "./late-readers";
 import { Link, linker } from "./links";
 import { Consumer } from "./report";

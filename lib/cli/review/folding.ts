@@ -1,11 +1,11 @@
 /** Which resources change as a part of another credential, and so need no row of their own. */
-import { Owner } from "./constructs";
+import { Owner } from "../../model/plan/constructs";
 import { Consumers } from "./consumers";
-import { Credential } from "./credentials";
-import { mainOf } from "./generations";
-import { Graph } from "./graph";
-import { remains } from "./instances";
-import { isMain } from "./outcomes";
+import { Credential } from "../../model/plan/credentials";
+import { mainOf } from "../../model/plan/generations";
+import { Graph } from "../../model/plan/graph";
+import { remains } from "../../model/plan/instances";
+import { isMain } from "../../model/plan/outcomes";
 import { append } from "../../terraform/private/paths";
 
 /** The accounts whose change a generator's is. */

@@ -1,6 +1,6 @@
 /** Reads a plan, or says what it was given instead. No message quotes the input, which holds secrets. */
 import { createReadStream, statSync } from "fs";
-import { Plan } from "./format";
+import { Plan } from "../../model/plan/format";
 import { isObject } from "../../terraform/private/paths";
 
 export const MAX_MEBIBYTES = 256;

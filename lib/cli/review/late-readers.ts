@@ -1,7 +1,7 @@
 /** Resources that take a credential from one of its consumers, and not from the credential itself. */
-import { Graph } from "./graph";
-import { changes, Instance, isUnknown, remains } from "./instances";
-import { Source } from "./references";
+import { Graph } from "../../model/plan/graph";
+import { changes, Instance, isUnknown, remains } from "../../model/plan/instances";
+import { Source } from "../../model/plan/references";
 import { Consumer } from "./report";
 import { TRIGGER_ARGUMENTS } from "../../catalog";
 import { within } from "../../terraform/private/paths";

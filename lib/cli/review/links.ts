@@ -1,9 +1,9 @@
 /** The ways in which a resource's configuration reads a credential. */
-import { Credential } from "./credentials";
-import { Graph } from "./graph";
-import { changes } from "./instances";
-import { Source } from "./references";
-import { isEphemeral, readBack } from "./stores";
+import { Credential } from "../../model/plan/credentials";
+import { Graph } from "../../model/plan/graph";
+import { changes } from "../../model/plan/instances";
+import { Source } from "../../model/plan/references";
+import { isEphemeral, readBack } from "../../model/plan/stores";
 import { append, within } from "../../terraform/private/paths";
 
 export interface Link {

@@ -1,8 +1,8 @@
 /** Whether the old secret stops working before its consumers can have the new one. */
-import { Credential } from "./credentials";
-import { Graph } from "./graph";
-import { OUTSIDE } from "./outcomes";
-import { REVOKED } from "./reasons";
+import { Credential } from "../../model/plan/credentials";
+import { Graph } from "../../model/plan/graph";
+import { OUTSIDE } from "../../model/plan/outcomes";
+import { REVOKED } from "../../model/plan/reasons";
 
 /** Undefined if the step issues no new secret, or if the plan does not show who checks it. */
 export function loginsFail(graph: Graph, credential: Credential): boolean | undefined {

@@ -1,14 +1,7 @@
 /** The review's result, which is also its JSON output. It holds names and dates, and no other value. */
 
-/** `retired` is the end of an older generation: one that was kept, or that an unfinished overlap or a former strategy left. */
-export type CredentialAction =
-  "created" | "adopted" | "rotated" | "replaced" | "disabled" | "destroyed" | "retired" | "forgotten";
-
-export interface Reason {
-  readonly cause: string;
-  /** The resource in which the change starts, if it is another one. */
-  readonly address?: string;
-}
+import { CredentialAction } from "../../model/plan/outcomes";
+import { Reason } from "../../model/plan/reasons";
 
 export interface Consumer {
   readonly address: string;

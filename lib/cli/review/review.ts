@@ -1,16 +1,17 @@
 /** From a plan to its report. */
-import { Constructs } from "./constructs";
+import { Constructs } from "../../model/plan/constructs";
 import { Consumers } from "./consumers";
-import { Credential, credentialsOf } from "./credentials";
+import { Credential, credentialsOf } from "../../model/plan/credentials";
 import { deliveriesOf } from "./deliveries";
 import { partsOf } from "./folding";
-import { Plan } from "./format";
-import { Graph } from "./graph";
-import { Instance, typeOf } from "./instances";
+import { Plan } from "../../model/plan/format";
+import { Graph } from "../../model/plan/graph";
+import { Instance, typeOf } from "../../model/plan/instances";
 import { causesOfStaleAttribute, readersOfStaleAttribute } from "./late-readers";
 import { loginsFail } from "./logins";
 import { Names } from "./names";
-import { Consumer, CredentialAction, CredentialReport, Report } from "./report";
+import { CredentialAction } from "../../model/plan/outcomes";
+import { Consumer, CredentialReport, Report } from "./report";
 import { schedulesOf } from "./schedules";
 import { factsOf } from "../../catalog";
 

@@ -1,37 +1,19 @@
 /** When each `time_rotating` is due. */
-import type { Credential } from "./credentials";
-import { Plan } from "./format";
-import { Graph } from "./graph";
-import { blockOf, Instance, remains, typeOf } from "./instances";
+import type { Credential } from "../../model/plan/credentials";
+import { Plan } from "../../model/plan/format";
+import { Graph } from "../../model/plan/graph";
+import { blockOf, Instance, remains, typeOf } from "../../model/plan/instances";
 import { ScheduleReport } from "./report";
 import { stragglersOf } from "./stragglers";
 import { alwaysRenews, expiryOf, factsOf, timeOf } from "../../catalog";
-import { stringsIn, valuesAt } from "../../terraform/private/paths";
+import { hasExpired, hasOldReader } from "../../model/plan/clocks";
+import { valuesAt } from "../../terraform/private/paths";
 
 /** The period that `RotationSchedule` gives a clock that must never expire. */
 const NEVER_YEARS = 1000;
 
 function shown(time: number): string | undefined {
   return (new Date(time).toJSON() as string | null)?.replace(/\.\d+Z$/, "Z");
-}
-
-/** Whether a resource still holds a time that it read from a clock. */
-function hasOldReader(graph: Graph, clock: string, among: (reader: string) => Instance[]): boolean {
-  return graph.readersOf(clock).some((reader) =>
-    graph
-      .argumentsOf(reader)
-      .filter(({ sources }) => sources.some(({ block }) => block === clock))
-      .some(({ name }) => among(reader).some(({ before }) => stringsIn(before[name]).some((text) => timeOf(text) > 0))),
-  );
-}
-
-/**
- * An expired clock drops out of state and is planned as a create. The refresh shows that, unless an earlier
- * `-refresh-only` saved it; then a reader that still holds the old time does.
- */
-export function hasExpired(graph: Graph, clock: Instance): boolean {
-  const beside = (block: string): Instance[] => graph.match(clock, { block }).instances;
-  return clock.action === "create" && (clock.drifted !== undefined || hasOldReader(graph, clock.block, beside));
 }
 
 /** A `-refresh-only` plan lists no resource. An expired clock shows only as one that the refresh found gone. */

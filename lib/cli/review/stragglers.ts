@@ -1,8 +1,8 @@
 /** The credentials that are meant to rotate with an expired clock, and that the plan leaves as they are. */
-import type { Credential } from "./credentials";
-import { Graph } from "./graph";
-import { Instance } from "./instances";
-import { Source } from "./references";
+import type { Credential } from "../../model/plan/credentials";
+import { Graph } from "../../model/plan/graph";
+import { Instance } from "../../model/plan/instances";
+import { Source } from "../../model/plan/references";
 import { isVersionArgument, triggersOf } from "../../catalog";
 import { append } from "../../terraform/private/paths";
 

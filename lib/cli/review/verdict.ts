@@ -1,5 +1,5 @@
 /** What fails a review. */
-import { blockOf } from "./instances";
+import { blockOf } from "../../model/plan/instances";
 import { Report } from "./report";
 
 export interface Policy {

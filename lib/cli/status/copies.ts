@@ -1,12 +1,13 @@
 /** Who holds a copy of a credential, and whether state does. */
-import { childOf, isWithin, parentOf } from "./place";
+import { childOf, isWithin, parentOf } from "../../model/place";
 import { Copy } from "./report";
-import { secretsIn, sensitiveIn } from "./secrets";
-import { Stack } from "./stack";
-import { Block, counterpartOf, Instance, soleOf } from "./state";
-import { Subject } from "./subjects";
-import { isGate } from "./wiring";
+import { secretsIn, sensitiveIn } from "../../model/state/secrets";
+import { Stack } from "../../model/state/stack";
+import { Block, counterpartOf, Instance, soleOf } from "../../model/state/state";
+import { Subject } from "../../model/state/subjects";
+import { isGate } from "../../model/state/wiring";
 import { secretsOf } from "../../catalog";
+import { Ids } from "../../terraform/private/ids";
 
 export interface Copies {
   readonly listed: Copy[];
@@ -26,7 +27,7 @@ export function copiesOf(stack: Stack, subject: Subject, instance: Instance | un
 
   const configured = deliveries.flatMap((address) => state.at(address) ?? []);
   const stores = own.filter(
-    ({ place, facts }) => facts.role === "holder" && owner && isWithin(place, childOf(owner, "Store")),
+    ({ place, facts }) => facts.role === "holder" && owner && isWithin(place, childOf(owner, Ids.store)),
   );
   const parts = new Set(described?.parts?.map((address) => state.at(address)));
   const byValue = values
@@ -87,7 +88,7 @@ function writeOnlyReaders({ state }: Stack, { writes, block }: Subject): Block[]
     );
 
   function isLaterGate(other: Block): boolean {
-    return isGate(other) && other !== gate && state.marker(parentOf(other.place), "FirstSeen") === undefined;
+    return isGate(other) && other !== gate && state.marker(parentOf(other.place), Ids.firstSeen) === undefined;
   }
 }
 

@@ -1,12 +1,12 @@
 /** Finds the stacks' folders, and reads each one's state and configuration. */
 import * as fs from "fs";
 import * as path from "path";
-import { Configuration } from "./configuration";
+import { configurationIn, parsed, readJson } from "../stack-file";
 import { inventoryOf } from "./inventory";
 import { CredentialStatus, StackStatus } from "./report";
-import { StoredState } from "./state";
+import { StoredState } from "../../model/state/state";
 import { UnknownFormat } from "../../terraform/private/description-format";
-import { isObject, Json } from "../../terraform/private/paths";
+
 import { CommandError } from "../outcome";
 import { Program } from "../program";
 
@@ -43,25 +43,6 @@ function stacksIn(folder: string): string[] {
   }
 }
 
-/** Undefined if there is no such file. The error of `JSON.parse` would quote it. */
-function readJson(file: string): Json | undefined {
-  return fs.existsSync(file)
-    ? parsed(fs.readFileSync(file), `${file}: is not a JSON object; run cdktf synth`)
-    : undefined;
-}
-
-function parsed(bytes: Buffer, problem: string): Json {
-  try {
-    const value = JSON.parse(new TextDecoder().decode(bytes));
-    if (isObject(value)) {
-      return value;
-    }
-  } catch {
-    // Reported below.
-  }
-  throw new CommandError(problem);
-}
-
 async function pullState(program: Program): Promise<StoredState> {
   const { dir, name } = program;
   const bytes = await program.read(["state", "pull"]);
@@ -94,7 +75,7 @@ export async function readFolder(
 ): Promise<StackStatus & { credentials: CredentialStatus[] }> {
   try {
     const program = new Program(folder, variables);
-    const config = new Configuration(readJson(path.join(folder, "cdk.tf.json")));
+    const config = configurationIn(folder);
     const state = await pullState(program);
     const { rows, unapplied } = inventoryOf(state, config, now);
     const stack = config.stackName ?? path.basename(path.resolve(folder));

@@ -1,10 +1,11 @@
 /** When a credential was issued, or what is known of that. */
-import { Generation } from "./generations";
-import { childOf, idOf, isWithin } from "./place";
-import { Stack } from "./stack";
-import { Instance, soleOf } from "./state";
-import { isStoredCopy, Subject } from "./subjects";
-import { Writes } from "./wiring";
+import { Generation } from "../../model/state/generations";
+import { childOf, idOf, isWithin } from "../../model/place";
+import { Stack } from "../../model/state/stack";
+import { Instance, soleOf } from "../../model/state/state";
+import { isStoredCopy, Subject } from "../../model/state/subjects";
+import { Writes } from "../../model/state/wiring";
+import { Ids } from "../../terraform/private/ids";
 
 /** Times in milliseconds. One that is not known is NaN or left out. */
 export interface IssueDate {
@@ -24,16 +25,16 @@ export function issueDateOf(stack: Stack, subject: Subject, instance: Instance, 
   const { writes } = subject;
   const { block } = instance;
   const { serviceRotation } = block.facts;
-  const { config } = stack.state;
+  const { adopted } = stack.state;
   // A key has no date, but a certificate that was adopted with it does.
   const parts = (subject.described?.parts ?? [])
-    .filter((part) => config.adopted.has(part))
+    .filter((part) => adopted.has(part))
     .flatMap((part) => stack.state.at(part)?.instances ?? []);
   const [reported = NaN] = [instance, ...parts.filter(({ key }) => key === instance.key)]
     .map((one) => one.time(one.block.facts.issuedAt))
     .filter(Boolean);
   const written = writes?.gate?.time("input") ?? NaN;
-  const isAdopted = config.adopted.has(block.destination) || (writes && stack.state.marker(writes.scope, "FirstSeen"));
+  const isAdopted = adopted.has(block.destination) || (writes && stack.state.marker(writes.scope, Ids.firstSeen));
 
   if (Number(instance.read(serviceRotation?.versions)) > 1) {
     // The gate was replaced in the first run that saw the service's new secret.
@@ -42,16 +43,16 @@ export function issueDateOf(stack: Stack, subject: Subject, instance: Instance, 
   if (!writes?.gate) {
     return { at: instance.dates.issued };
   }
-  if (isStoredCopy(instance) || idOf(writes.gate.block.place) === "Switched") {
+  if (isStoredCopy(instance) || idOf(writes.gate.block.place) === Ids.switched) {
     return { notAfter: isStoredCopy(instance) ? written : NaN };
   }
 
   const { at, mayBeKept } = generation
     ? { at: generation.issuedAt, mayBeKept: generation.instance.key === "first" && !isMadeUp(stack, subject, instance) }
     : lastWrite(stack, subject, instance, writes);
-  const born = soleOf(stack.state.marker(writes.scope, "Born"));
+  const born = soleOf(stack.state.marker(writes.scope, Ids.born));
   const adoptedAt =
-    stack.state.recorded(writes.scope, "Adopted") ||
+    stack.state.recorded(writes.scope, Ids.adopted) ||
     (born?.read("triggers_replace.adopted") ? born.time("input") : NaN);
   const isKept = adoptedAt === (generation ? at : writes.start?.time("input"));
   const isOlder = reported < at - SKEW;
@@ -74,13 +75,13 @@ function lastWrite(
     // An account that is created again gets the password that it had, if that is made up apart from it.
     return isMadeUp(stack, subject, instance)
       ? { at: start.time("input"), mayBeKept: false }
-      : { at: written, mayBeKept: state.marker(scope, "Replace/Trigger") !== undefined };
+      : { at: written, mayBeKept: state.marker(scope, `${Ids.replace}/${Ids.trigger}`) !== undefined };
   }
   // Both markers are new when the values change. A retry renews one of them.
-  const changed = earliest(state.recorded(scope, "Resend"), state.recorded(scope, "ResendAgain"));
+  const changed = earliest(state.recorded(scope, Ids.resend), state.recorded(scope, Ids.resendAgain));
   if (Number.isFinite(changed)) {
-    const at = Math.max(changed, state.recorded(scope, "Born") || changed);
-    return { at, mayBeKept: !(state.recorded(scope, "FirstSeen") < at) };
+    const at = Math.max(changed, state.recorded(scope, Ids.born) || changed);
+    return { at, mayBeKept: !(state.recorded(scope, Ids.firstSeen) < at) };
   }
   return { at: written, mayBeKept: true };
 }
@@ -90,7 +91,7 @@ function isMadeUp({ state, subjects }: Stack, { owner }: Subject, instance: Inst
   if (!owner) {
     return false;
   }
-  const store = childOf(owner, "Store");
+  const store = childOf(owner, Ids.store);
   return (
     subjects.generatorsOf(instance).some(({ block }) => isWithin(block.place, owner)) ||
     [...state.dependenciesOf(instance.block)].some(({ place }) => isWithin(place, store))

@@ -1,10 +1,11 @@
 /** Tells from the markers in state what a failed run has left undone. */
-import { Timetable } from "./generations";
-import { childOf, idOf } from "./place";
-import { Stack } from "./stack";
-import { Block, counterpartOf, Instance } from "./state";
-import { isLeftOver, strategyOf, Subject } from "./subjects";
-import { Writes } from "./wiring";
+import { Timetable } from "../../model/state/generations";
+import { childOf, idOf } from "../../model/place";
+import { Stack } from "../../model/state/stack";
+import { Block, counterpartOf, Instance } from "../../model/state/state";
+import { isLeftOver, strategyOf, Subject } from "../../model/state/subjects";
+import { Writes } from "../../model/state/wiring";
+import { Ids } from "../../terraform/private/ids";
 
 export const UNCONFIRMED = "the last write failed or did not finish";
 
@@ -21,7 +22,7 @@ export function repairsOf(
   const others = block ? wiring.writesTo(block) : [];
   // A password that the program gives to a database has markers of its own.
   const given = others
-    .map(({ scope }) => wiring.writesIn(childOf(scope, "KnownPassword")))
+    .map(({ scope }) => wiring.writesIn(childOf(scope, Ids.knownPassword)))
     .filter(({ start }) => start);
   // A construct that wraps a live resource has no markers until its first apply.
   const isApplied = writes && (writes.start || (block?.place.path === owner?.path && !isMoving(block)));
@@ -39,7 +40,7 @@ export function repairsOf(
     "the removal of its construct did not finish": block && !writes && isLeftOver(state, block),
     "the last rotation did not finish": timetable?.isComplete === false,
     "a revocation was not carried out":
-      writes?.start && state.recorded(writes.scope, "Revoked") > writes.start.time("input"),
+      writes?.start && state.recorded(writes.scope, Ids.revoked) > writes.start.time("input"),
     "a replacement that was due did not happen": block && wiring.replacementsOf(block).some(({ isLost }) => isLost),
     "the previous credential was not removed": current && instances.length > 1,
     "the last write to a copy failed or did not finish": copies.some(
@@ -55,10 +56,10 @@ const isMoving = (block?: Block): boolean => block?.destination !== block?.addre
 function isUnconfirmed({ state, wiring }: Stack, writes: Writes): boolean {
   const { scope, start, gate } = writes;
   if (!gate) {
-    return wiring.expectsGateIn(scope) || state.marker(scope, "Born") !== undefined;
+    return wiring.expectsGateIn(scope) || state.marker(scope, Ids.born) !== undefined;
   }
   // A generation that is only the next one leaves the gate as it is. A switch is no write of the secret.
-  const mayBeOlder = strategyOf(writes) === "keepPrevious" || idOf(gate.block.place) === "Switched";
-  const starts = [start?.time("input"), ...["Resend", "ResendAgain"].map((id) => state.recorded(scope, id))];
+  const mayBeOlder = strategyOf(writes) === "keepPrevious" || idOf(gate.block.place) === Ids.switched;
+  const starts = [start?.time("input"), ...[Ids.resend, Ids.resendAgain].map((id) => state.recorded(scope, id))];
   return !mayBeOlder && starts.some((time = NaN) => time > gate.time("input"));
 }

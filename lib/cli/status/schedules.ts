@@ -1,9 +1,9 @@
 /** Follows the values in state from a credential back to what rotates it. */
 import { RotatedBy } from "./report";
-import { Stack } from "./stack";
-import { Block, counterpartOf, Instance } from "./state";
-import { isStoredCopy, Subject } from "./subjects";
-import { isGate } from "./wiring";
+import { Stack } from "../../model/state/stack";
+import { Block, counterpartOf, Instance } from "../../model/state/state";
+import { isStoredCopy, Subject } from "../../model/state/subjects";
+import { isGate } from "../../model/state/wiring";
 import { expiryOf, isVersionArgument, periodOfClock, periodOfService, timeOf, triggersOf } from "../../catalog";
 import { stringsIn, valuesAt } from "../../terraform/private/paths";
 

@@ -3,6 +3,7 @@ import { AfterApply } from "../../guards";
 import { Props } from "../../props";
 import { Hcl } from "../../terraform";
 import type { CredentialProps } from "../credential";
+import { Ids } from "../../terraform/private/ids";
 
 /**
  * The marker through which consumers read a credential of several resources.
@@ -18,7 +19,7 @@ export function afterParts(scope: Construct, written: AfterApply, props: Credent
     name,
     secret.ephemeralVersion ?? secret.unsafeUnwrap(),
   ]);
-  const applied = new AfterApply(scope, "Parts", {
+  const applied = new AfterApply(scope, Ids.parts, {
     resource: written.resource,
     triggers: {
       // Sorted, so that the order of the list changes nothing.

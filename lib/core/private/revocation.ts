@@ -9,6 +9,7 @@ import { lateString } from "../../terraform/private/expression";
 import { Fragment } from "../../terraform/private/fragment";
 import { perStack } from "../../terraform/private/per-stack";
 import { latest, NOW } from "../../terraform/private/times";
+import { Ids } from "../../terraform/private/ids";
 
 /** The time of the last revocation while there has been none. */
 const NEVER = "1970-01-01T00:00:00Z";
@@ -44,7 +45,7 @@ export function revocationIn(scope: Construct, revoke: unknown, owner = scope): 
   if (!["string", "number"].includes(typeof revoke) && !Hcl.isToken(revoke)) {
     throw Props.error(owner, "revoke", "is not text", "give a text that is new each time, such as an incident's name");
   }
-  const changed = new RunMarker(scope, "Revoked", { revoke: String(revoke) });
+  const changed = new RunMarker(scope, Ids.revoked, { revoke: String(revoke) });
   describeMarker(changed, { role: "revocation", causes: { revoke: "revoked" } });
   return Hcl.isToken(revoke)
     ? whileNotEmpty(scope, revoke, changed)

@@ -7,6 +7,7 @@ import { Props } from "../../props";
 import { Hcl, Marker, Resources, RunMarker, Synthesis } from "../../terraform";
 import { NOW } from "../../terraform/private/times";
 import { TrackOptions } from "../rotation-options";
+import { Ids } from "../../terraform/private/ids";
 
 /**
  * The old credential ends in the apply that issues the new one, with no wait: the resource is updated or replaced.
@@ -87,8 +88,8 @@ export class InPlace implements StrategyWiring {
   private trackUpdates(resource: TerraformResource, created: RunMarker, options: TrackOptions): AfterApply {
     const { rotation } = this.context;
     const triggers = { ...options.triggers, rotation: rotation.version };
-    const applied = new AfterApply(rotation, "Applied", { resource, triggers, identity: options.identity });
-    const hasOtherInputs = rotation.node.tryFindChild("Adopted") ?? options.triggers;
+    const applied = new AfterApply(rotation, Ids.applied, { resource, triggers, identity: options.identity });
+    const hasOtherInputs = rotation.node.tryFindChild(Ids.adopted) ?? options.triggers;
     const check = {
       startedAt: rotation.startedAt,
       createdAt: created.recorded,
@@ -99,7 +100,7 @@ export class InPlace implements StrategyWiring {
         "so Terraform's state may not hold the live credential.",
       remedy: rotation.remedy,
     };
-    if (!options.adopted && !rotation.node.tryFindChild("Adopted")) {
+    if (!options.adopted && !rotation.node.tryFindChild(Ids.adopted)) {
       applied.confirmWrite(check);
       return applied;
     }

@@ -6,6 +6,7 @@ import { Hcl, Marker, Resources, RunMarker } from "../../terraform";
 import { describeRecords } from "../../terraform/private/description";
 import { notBefore } from "../../terraform/private/times";
 import { TrackOptions } from "../rotation-options";
+import { Ids } from "../../terraform/private/ids";
 
 /** What the strategies share for a resource that each rotation replaces. */
 export class ReplacedResource {
@@ -20,7 +21,7 @@ export class ReplacedResource {
     private readonly options: TrackOptions,
   ) {
     this.identity = instanceOf(context.rotation, resource, options);
-    this.applied = new AfterApply(context.rotation, "Applied", { resource, identity: this.identity });
+    this.applied = new AfterApply(context.rotation, Ids.applied, { resource, identity: this.identity });
   }
 
   /**
@@ -35,7 +36,7 @@ export class ReplacedResource {
     const triggers = { ...this.options.triggers, rotation: rotation.version };
     const targets = finishWith?.map((target) => `-target=${Resources.address(target)}`).join(" ");
     const hint = targets && `If an older credential still awaits removal, first apply with ${targets}.${advice}`;
-    return new ReplaceOnChange(rotation, "Replace", {
+    return new ReplaceOnChange(rotation, Ids.replace, {
       resource,
       triggers,
       identity,

@@ -12,6 +12,7 @@ import { Hcl, Marker, Resources, Synthesis } from "../../terraform";
 import { describeMarker } from "../../terraform/private/description";
 import { Json, stringsIn } from "../../terraform/private/paths";
 import { scan } from "../../terraform/private/scan";
+import { Ids } from "../../terraform/private/ids";
 
 /** Returns a condition for the guard's receipt: the resource was created under the old marker, and nothing has changed. */
 export function keepFormerTrigger(
@@ -20,7 +21,7 @@ export function keepFormerTrigger(
   triggers: Record<string, string>,
   current: Marker,
 ): string {
-  const former = new Marker(scope, "Trigger");
+  const former = new Marker(scope, Ids.trigger);
   describeMarker(former, { role: "trigger" });
   Resources.amend(former, { ignoreChanges: ["triggers_replace"] });
   Resources.edit(former, { edit: (body) => addEntries(body, markersIn(Synthesis.peek(scope, triggers))) });

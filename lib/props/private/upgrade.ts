@@ -31,7 +31,7 @@ export function withStep(fix: string, step: UpgradeStep): string {
 
 /** The error for input that 1.1.0 accepted. */
 export function upgradeError(scope: IConstruct, prop: string, problem: string, fix: string, step: UpgradeStep): Error {
-  return inputError(scope, prop, problem, withStep(fix, step));
+  return inputError(scope, prop, problem, withStep(fix, step), "upgrade-step");
 }
 
 /** Warns of an option whose behaviour is now the only one. `prop` ends in the option's name. */

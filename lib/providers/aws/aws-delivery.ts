@@ -2,6 +2,7 @@ import { TerraformResource } from "cdktf";
 import { Construct } from "constructs";
 import { restartService } from "./private/ecs-restart";
 import { IRole } from "./types";
+import { whenDelivered } from "../../kit";
 import {
   DeliveryBase,
   DeliveryBaseOptions,
@@ -63,11 +64,11 @@ export abstract class AwsDelivery extends DeliveryBase implements IAwsDelivery {
   }
 
   public get arn(): string {
-    return this.delivered("arn").arn;
+    return whenDelivered(this.bound, this, "arn").arn;
   }
 
   public grantRead(role: IRole): TerraformResource {
-    return this.delivered("grantRead").grantRead(role);
+    return whenDelivered(this.bound, this, "grantRead").grantRead(role);
   }
 
   protected write(scope: Construct, payload: Payload): DeliveryConfig {
@@ -86,11 +87,4 @@ export abstract class AwsDelivery extends DeliveryBase implements IAwsDelivery {
   }
 
   protected abstract create(scope: Construct, payload: Payload): BoundAwsDelivery;
-
-  private delivered(member: string): BoundAwsDelivery {
-    if (!this.bound) {
-      throw new Error(`${this.id}: ${member}: the delivery has no credential yet; pass it to deliverTo first`);
-    }
-    return this.bound;
-  }
 }

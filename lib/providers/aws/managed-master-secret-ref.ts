@@ -11,6 +11,7 @@ import { SECRET_KEY } from "./private/secret";
 import { guardSecretKey } from "./private/secret-key";
 import { IRole } from "./types";
 import { Hcl, Marker, Props, Resources } from "../../public";
+import { Ids } from "../../kit";
 
 /**
  * The secret that holds a database's master password, whether AWS manages that or not.
@@ -72,7 +73,7 @@ export class ManagedMasterSecretRef extends Construct {
     let { secretArn, key } = source;
     if (knownPassword !== undefined) {
       const options = { ...knownPasswordSecret, provider: knownPasswordSecret?.provider ?? provider };
-      const home = new Construct(this, "KnownPassword");
+      const home = new Construct(this, Ids.knownPassword);
       const { secret, version } = storeKnownPassword(home, source, knownPassword, options, checked);
       [secret, version].forEach((resource) => this.besideDatabase(resource, knownPasswordSecret?.provider));
       // The ARN also refers to the secret's version, so that no consumer gets it before the secret has its value.

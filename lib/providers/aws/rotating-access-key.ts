@@ -14,6 +14,7 @@ import {
   SecretValue,
 } from "../../public";
 import { binding } from "../../terraform/bindings";
+import { Ids } from "../../kit";
 
 type AccessKeyModule = typeof import("@cdktf/provider-aws/lib/iam-access-key");
 
@@ -79,7 +80,7 @@ export class RotatingAccessKey extends CredentialBase {
 
     Props.requireWrittenOut(this, { sesSmtp: props.sesSmtp });
 
-    const rotation = new Rotation(this, "Rotation", props);
+    const rotation = new Rotation(this, Ids.rotation, props);
     const key = new IamAccessKey(this, "Resource", {
       ...Props.metaArguments(this, props),
       user: Hcl.text(props.username),

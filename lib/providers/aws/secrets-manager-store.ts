@@ -2,6 +2,7 @@ import { TerraformResource } from "cdktf";
 import { Construct } from "constructs";
 import { StoredSecret, storeSecret } from "./private/secret";
 import { IRole, ISecretsManagerStore, SecretsManagerOptions } from "./types";
+import { whenStored } from "../../kit";
 import {
   EphemeralResource,
   Hcl,
@@ -22,11 +23,11 @@ export class SecretsManagerStore extends PasswordStoreBase implements ISecretsMa
   }
 
   public get arn(): string {
-    return this.store("arn").stored.arn;
+    return whenStored(this.saved, "arn").stored.arn;
   }
 
   public grantRead(role: IRole): TerraformResource {
-    const { scope, stored, isPrivate } = this.store("grantRead");
+    const { scope, stored, isPrivate } = whenStored(this.saved, "grantRead");
     if (isPrivate) {
       const problem =
         "with overlap the store is private, as with keepPrevious, since it is written before the new login exists";
@@ -58,13 +59,6 @@ export class SecretsManagerStore extends PasswordStoreBase implements ISecretsMa
       body: { secret_id: this.arn, version_id: version },
       provider: this.options.provider,
     }).getStringAttribute("secret_string");
-  }
-
-  private store(member: string): NonNullable<SecretsManagerStore["saved"]> {
-    if (!this.saved) {
-      throw new Error(`PasswordStore: ${member}: the store has no credential yet; pass it as a passwordStore first`);
-    }
-    return this.saved;
   }
 }
 

@@ -3,6 +3,7 @@ import { Construct } from "constructs";
 import { caseless, placeOf } from "./private/ids";
 import { createSecret, grantRead, STABLE_ID } from "./private/secret";
 import { IAzurePrincipal, IKeyVaultSecret, KeyVaultSecretOptions } from "./types";
+import { whenDelivered } from "../../kit";
 import {
   DeliveryBase,
   DeliveryBaseOptions,
@@ -30,11 +31,11 @@ export class KeyVaultDelivery extends DeliveryBase implements IKeyVaultDelivery 
   }
 
   public get secretUri(): string {
-    return this.delivered("secretUri").getStringAttribute(STABLE_ID);
+    return whenDelivered(this.secret, this, "secretUri").getStringAttribute(STABLE_ID);
   }
 
   public grantRead(principal: IAzurePrincipal): TerraformResource {
-    return grantRead(this.delivered("grantRead"), principal);
+    return grantRead(whenDelivered(this.secret, this, "grantRead"), principal);
   }
 
   protected write(scope: Construct, payload: Payload): DeliveryConfig {
@@ -49,12 +50,5 @@ export class KeyVaultDelivery extends DeliveryBase implements IKeyVaultDelivery 
     new KeptSettings(scope, "Kept", { resource: this.secret, adopted: this.options.adopt !== undefined, paths });
     payload.ownText.requireAtMost(MAX_BYTES, this.secret, "a Key Vault secret");
     return { resource: this.secret, target: placeOf(this.options) };
-  }
-
-  private delivered(member: string): TerraformResource {
-    if (!this.secret) {
-      throw new Error(`${this.id}: ${member}: the delivery has no credential yet; pass it to deliverTo first`);
-    }
-    return this.secret;
   }
 }

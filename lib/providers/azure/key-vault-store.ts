@@ -3,6 +3,7 @@ import { Construct } from "constructs";
 import { MAX_NAME_LENGTH, placeOf, requireLocation } from "./private/ids";
 import { createSecret, grantRead, requireRecoverable, SECRET_TYPE, STABLE_ID } from "./private/secret";
 import { IAzurePrincipal, IKeyVaultSecret, KeyVaultSecretOptions } from "./types";
+import { whenStored } from "../../kit";
 import {
   EphemeralResource,
   Hcl,
@@ -75,14 +76,12 @@ export class KeyVaultStore extends PasswordStoreBase implements IKeyVaultStore {
   }
 
   private readable(member: string): TerraformResource {
-    if (!this.saved) {
-      throw new Error(`PasswordStore: ${member}: the store has no credential yet; pass it as a passwordStore first`);
-    }
-    if (this.saved.rotation.overlaps) {
+    const saved = whenStored(this.saved, member);
+    if (saved.rotation.overlaps) {
       const problem = "with overlap or keepPrevious the store is private, since each password has a secret of its own";
-      throw Props.error(this.saved.scope, member, problem, `add Delivery.keyVault() and use its ${member}`);
+      throw Props.error(saved.scope, member, problem, `add Delivery.keyVault() and use its ${member}`);
     }
-    return this.saved.secret;
+    return saved.secret;
   }
 }
 

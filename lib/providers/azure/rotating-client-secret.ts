@@ -22,6 +22,7 @@ import {
   RotationProps,
   SecretValue,
 } from "../../public";
+import { Ids } from "../../kit";
 
 /** The props of `RotatingClientSecret`. */
 export interface RotatingClientSecretProps extends RotationProps, ExpiryOptions, ResourceOptions {
@@ -97,7 +98,7 @@ export class RotatingClientSecret extends CredentialBase {
       throw Props.error(this, "adopt.importId", "Entra ID never shows the value of an existing secret", fix);
     }
 
-    const rotation = new Rotation(this, "Rotation", props);
+    const rotation = new Rotation(this, Ids.rotation, props);
     // A longer period may need a longer validity, which the live secret does not have.
     rotation.addTrigger("validity", Hcl.of`tostring(${validity.toHours()})`, "validity changed");
     const terms = {

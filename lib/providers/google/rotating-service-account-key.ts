@@ -17,6 +17,7 @@ import {
   RotationProps,
   SecretValue,
 } from "../../public";
+import { Ids } from "../../kit";
 
 /** The props of `RotatingServiceAccountKey`. */
 export interface RotatingServiceAccountKeyProps extends RotationProps, ResourceOptions {
@@ -95,7 +96,7 @@ export class RotatingServiceAccountKey extends CredentialBase {
       throw Props.error(this, "adopt.importId", "Google never shows the private half of an existing key", fix);
     }
     const metaArguments = Props.metaArguments(this, props);
-    const rotation = new Rotation(this, "Rotation", props);
+    const rotation = new Rotation(this, Ids.rotation, props);
     const email = Hcl.of`lower(regex("[^/]*$", ${serviceAccount}))`;
     rotation.addTrigger("account", email, "service account changed");
 

@@ -2,7 +2,7 @@ import { TerraformResource } from "cdktf";
 import { Construct } from "constructs";
 import { ManagedSecret } from "./private/secret";
 import { GoogleSecretOptions, IGoogleSecret } from "./types";
-import { warnIfRemoved } from "../../kit";
+import { warnIfRemoved, whenDelivered } from "../../kit";
 import {
   DeliveryBase,
   DeliveryBaseOptions,
@@ -32,15 +32,15 @@ export class GoogleSecretDelivery extends DeliveryBase implements IGoogleSecretD
   }
 
   public get secretName(): string {
-    return this.delivered("secretName").name;
+    return whenDelivered(this.secret, this, "secretName").name;
   }
 
   public get version(): string {
-    return this.delivered("version").version.getStringAttribute("version");
+    return whenDelivered(this.secret, this, "version").version.getStringAttribute("version");
   }
 
   public grantRead(member: string, id?: string): TerraformResource {
-    return this.delivered("grantRead").grantRead(member, id);
+    return whenDelivered(this.secret, this, "grantRead").grantRead(member, id);
   }
 
   protected write(scope: Construct, payload: Payload): DeliveryConfig {
@@ -63,12 +63,5 @@ export class GoogleSecretDelivery extends DeliveryBase implements IGoogleSecretD
     payload.ownText.requireAtMost(65536, resource, "a Google secret");
     this.secret.requireLatest(Remedy.replace(version));
     return { resource, followedBy: [version], target };
-  }
-
-  private delivered(member: string): ManagedSecret {
-    if (!this.secret) {
-      throw new Error(`${this.id}: ${member}: the delivery has no credential yet; pass it to deliverTo first`);
-    }
-    return this.secret;
   }
 }

@@ -2,6 +2,7 @@ import { TerraformResource } from "cdktf";
 import { Construct } from "constructs";
 import { identityOf, ManagedSecret, VERSION } from "./private/secret";
 import { GoogleSecretOptions, IGoogleSecret } from "./types";
+import { whenStored } from "../../kit";
 import {
   EphemeralResource,
   IPasswordStore,
@@ -24,11 +25,11 @@ export class GoogleSecretStore extends PasswordStoreBase implements IGoogleSecre
   }
 
   public get secretName(): string {
-    return this.saved("secretName").name;
+    return whenStored(this.secret, "secretName").name;
   }
 
   public grantRead(member: string, id?: string): TerraformResource {
-    const secret = this.saved("grantRead");
+    const secret = whenStored(this.secret, "grantRead");
     if (this.isPrivate) {
       const problem =
         "with overlap or keepPrevious the store is private, since it is written before the new login exists";
@@ -56,18 +57,11 @@ export class GoogleSecretStore extends PasswordStoreBase implements IGoogleSecre
 
   /** The version's number is unknown at plan whenever its identity is. */
   protected read(scope: Construct): string {
-    const { name, version } = this.saved("read");
+    const { name, version } = whenStored(this.secret, "read");
     return new EphemeralResource(scope, "Saved", {
       type: VERSION,
       body: { secret: name, version: version.getStringAttribute("version") },
       provider: this.options.provider,
     }).getStringAttribute("secret_data");
-  }
-
-  private saved(member: string): ManagedSecret {
-    if (!this.secret) {
-      throw new Error(`PasswordStore: ${member}: the store has no credential yet; pass it as a passwordStore first`);
-    }
-    return this.secret;
   }
 }

@@ -18,6 +18,7 @@ import {
   Resources,
   Synthesis,
 } from "../../public";
+import { Ids } from "../../kit";
 
 /** The props of `DriveSecurityPolicy`. Give one of `manualKey` and `remoteKey`. */
 export interface DriveSecurityPolicyProps extends ResourceOptions {
@@ -109,7 +110,7 @@ export class DriveSecurityPolicy extends Construct implements ITerraformDependab
     // secrets that are written out must be kept out of that source. A legacy provider never resends.
     const key = new KeySetting(this, !legacy, props.manualKey, props.remoteKey);
     // A legacy provider updates no secret, but gets this too, so that the first update after an upgrade is checked.
-    const update = new ConfirmedUpdate(this, "Secrets", {
+    const update = new ConfirmedUpdate(this, Ids.secrets, {
       values: { digest: legacy ? "" : Hcl.fingerprint(key.secrets) },
     });
 

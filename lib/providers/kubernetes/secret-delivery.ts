@@ -2,7 +2,7 @@ import { createHash } from "crypto";
 import { Lazy, TerraformResource } from "cdktf";
 import { Construct } from "constructs";
 import { checkContent } from "./private/adoption";
-import { requireNamespace, requireObjectName } from "./private/names";
+import { requireNamespace, requireObjectName, SECRET_KEYS } from "../../kit";
 import { restart } from "./private/restart";
 import { Workload } from "./workload";
 import { upgradeError, warnIfRemoved } from "../../kit";
@@ -93,7 +93,7 @@ export class KubernetesSecretDelivery extends DeliveryBase {
     requireNamespace(scope, "namespace", namespace);
     Props.requireWrittenOut(scope, { restart: options.restart });
     warnIfRemoved(scope, options, "restartOnAnyChange");
-    payload.requireKeys(/^(?!\.$|\.\.)[\w.-]{1,253}$/, "a key of up to 253 letters, digits, -, _ and .");
+    payload.requireKeys(...SECRET_KEYS);
     const resource = this.secret(scope, payload);
     payload.ownText.requireAtMost(2 ** 20, resource, "a Kubernetes Secret");
 

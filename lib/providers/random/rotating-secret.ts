@@ -4,6 +4,7 @@ import { Shape, shapeOf } from "./private/shape";
 import { RotatingSecretProps } from "./secret-props";
 import { CredentialBase, GeneratedSecret, Hcl, Props, Rotation, SecretValue } from "../../public";
 import { useProvider } from "../../terraform/bindings";
+import { Ids } from "../../kit";
 
 /**
  * A random token, webhook secret or key that is new with each rotation.
@@ -23,7 +24,7 @@ export class RotatingSecret extends CredentialBase {
     this.checkBcrypt(props, shape);
     useProvider(this, "random");
 
-    const rotation = new Rotation(this, "Rotation", props);
+    const rotation = new Rotation(this, Ids.rotation, props);
     const { generations } = rotation;
     rotation.addExclusiveTrigger("encoding", shape.encoding);
     const { resource, replace, secret } = GeneratedSecret.of(this, {

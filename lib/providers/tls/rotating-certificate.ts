@@ -9,6 +9,7 @@ import { requireStrategy } from "./private/strategy";
 import { chainOf, issuerOf, trustedOf } from "./private/trust";
 import { nextValidity, validityOf } from "./private/validity";
 import { CredentialBase, CredentialFormat, Expiry, Hcl, IDelivery, Props, Rotation, SecretValue } from "../../public";
+import { Ids } from "../../kit";
 
 /**
  * An X.509 certificate and its key, both new with each rotation. State holds the key.
@@ -52,7 +53,7 @@ export class RotatingCertificate extends CredentialBase {
       requireStrategy(this, props, "fail the handshakes of every client that trusts the old certificate");
     }
 
-    const rotation = (this.rotation = new Rotation(this, "Rotation", props));
+    const rotation = (this.rotation = new Rotation(this, Ids.rotation, props));
     rotation.addTrigger("names", Hcl.of`jsonencode(${names})`, "names changed");
     rotation.addTrigger("validity", Hcl.of`tostring(${longest.toHours()})`, "validity changed");
     rotation.addTrigger("isCa", this.isCa ? "true" : undefined, "isCa changed");

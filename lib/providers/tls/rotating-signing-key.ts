@@ -14,6 +14,7 @@ import {
   RotationProps,
   SecretValue,
 } from "../../public";
+import { Ids } from "../../kit";
 
 /** The props of `RotatingSigningKey`. */
 export interface RotatingSigningKeyProps extends RotationProps, ResourceOptions {
@@ -69,7 +70,7 @@ export class RotatingSigningKey extends CredentialBase {
   constructor(scope: Construct, id: string, props: RotatingSigningKeyProps = {}) {
     super(scope, id);
     requireStrategy(this, props, "end every token that the old key has signed");
-    const rotation = new Rotation(this, "Rotation", props);
+    const rotation = new Rotation(this, Ids.rotation, props);
     const { generations } = rotation;
     const { resource, replace, secret } = privateKey(this, rotation, props);
     const stored = secret.ephemeralVersion;

@@ -5,7 +5,9 @@ import { describe, Place, placeOf, trimmed } from "./private/place";
 import { readPolicy } from "./private/policy";
 import { kvSecret, WrittenVersion } from "./private/secret";
 import { IVaultDelivery, VaultDeliveryOptions } from "./types";
+import { whenDelivered } from "../../kit";
 import { DeliveryBase, DeliveryConfig, Hcl, Marker, Payload, Props } from "../../public";
+import { Ids } from "../../kit";
 
 /** See `Delivery.vaultKv`. */
 export class VaultKvDelivery extends DeliveryBase implements IVaultDelivery {
@@ -20,15 +22,15 @@ export class VaultKvDelivery extends DeliveryBase implements IVaultDelivery {
   }
 
   public get mount(): string {
-    return this.delivered("mount").resource.getStringAttribute("mount");
+    return whenDelivered(this.bound, this, "mount").resource.getStringAttribute("mount");
   }
 
   public get path(): string {
-    return this.delivered("path").resource.getStringAttribute("name");
+    return whenDelivered(this.bound, this, "path").resource.getStringAttribute("name");
   }
 
   public grantRead(): TerraformResource {
-    const { scope, place } = this.delivered("grantRead");
+    const { scope, place } = whenDelivered(this.bound, this, "grantRead");
     return readPolicy(scope, place, this.options.provider);
   }
 
@@ -66,16 +68,9 @@ export class VaultKvDelivery extends DeliveryBase implements IVaultDelivery {
         resource,
         place,
         this.options,
-        scope.node.findChild("Write").node.findChild("FirstSeen") as Marker,
+        scope.node.findChild(Ids.write).node.findChild(Ids.firstSeen) as Marker,
       );
     }
     return { resource, target: describe(place), followedBy: [version] };
-  }
-
-  private delivered(member: string): NonNullable<VaultKvDelivery["bound"]> {
-    if (!this.bound) {
-      throw new Error(`${this.id}: ${member}: the delivery has no credential yet; pass it to deliverTo first`);
-    }
-    return this.bound;
   }
 }

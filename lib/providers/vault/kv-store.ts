@@ -5,6 +5,7 @@ import { describe, Place, placeOf } from "./private/place";
 import { readPolicy } from "./private/policy";
 import { kvSecret, SECRET_TYPE, WrittenVersion, WrittenVersionProps } from "./private/secret";
 import { IVaultStore, VaultWriteOptions } from "./types";
+import { whenStored } from "../../kit";
 import {
   EphemeralResource,
   Hcl,
@@ -16,6 +17,7 @@ import {
   Rotation,
   SavedPassword,
 } from "../../public";
+import { Ids } from "../../kit";
 
 interface Saved {
   readonly scope: Construct;
@@ -63,7 +65,7 @@ export class VaultKvStore extends PasswordStoreBase implements IVaultStore {
     });
     // 1.1.0 set this with overlap, and an update of a write-only secret fails unless its revision changes too.
     Resources.amend(secret, { ignoreChanges: ["delete_all_versions"] });
-    claimPath(scope, secret, place, this.options, new Marker(scope, "Born"), !overlaps);
+    claimPath(scope, secret, place, this.options, new Marker(scope, Ids.born), !overlaps);
     const version = new WrittenVersion(scope, rotation.idFor("Version"), {
       secret,
       written: overlaps
@@ -83,7 +85,7 @@ export class VaultKvStore extends PasswordStoreBase implements IVaultStore {
   }
 
   protected read(scope: Construct): string {
-    const { secret, version } = this.store("bind");
+    const { secret, version } = whenStored(this.saved, "bind");
     const saved = new EphemeralResource(scope, "Saved", {
       type: SECRET_TYPE,
       body: {
@@ -98,19 +100,12 @@ export class VaultKvStore extends PasswordStoreBase implements IVaultStore {
   }
 
   private shared(member: string): Saved {
-    const saved = this.store(member);
+    const saved = whenStored(this.saved, member);
     if (saved.isPrivate) {
       const problem = "with overlap or keepPrevious the store is private, since each password has a path of its own";
       throw Props.error(saved.scope, member, problem, "add Delivery.vaultKv() and use that");
     }
     return saved;
-  }
-
-  private store(member: string): Saved {
-    if (!this.saved) {
-      throw new Error(`PasswordStore: ${member}: the store has no credential yet; pass it as a passwordStore first`);
-    }
-    return this.saved;
   }
 }
 

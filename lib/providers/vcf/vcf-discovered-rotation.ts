@@ -15,6 +15,7 @@ import {
   RotationOptions,
   SecretValue,
 } from "../../public";
+import { Ids } from "../../kit";
 
 /**
  * The props of `VcfDiscoveredRotation`. With neither `schedule` nor `trigger`, each account rotates once.
@@ -82,7 +83,7 @@ export class VcfDiscoveredRotation extends CredentialBase {
       throw Props.error(this, "maxAccounts", "is a token, but decides how many resources there are", "use a number");
     }
     Props.requireInteger(this, "maxAccounts", maxAccounts, 1, 1000);
-    const rotation = new Rotation(this, "Rotation", {
+    const rotation = new Rotation(this, Ids.rotation, {
       schedule: props.schedule,
       trigger: props.trigger,
       revoke: props.revoke,
@@ -94,7 +95,7 @@ export class VcfDiscoveredRotation extends CredentialBase {
     // were at the last rotation, and so keeps each in its slot until the next. Accounts that appear meanwhile take the
     // following slots, oldest first.
     const record = Hcl.of`jsonencode({run = plantimestamp(), accounts = keys(${found})})`;
-    const roster = new Marker(this, "Roster", { triggers: { rotation: rotation.version }, record });
+    const roster = new Marker(this, Ids.roster, { triggers: { rotation: rotation.version }, record });
     const listed = local(this, "Listed", Hcl.of`jsondecode(${roster.recorded})`);
     const late = Hcl.of`sort([for k, a in ${found} : format("%s|%s", a.created, k) if !contains(${listed}.accounts, k)])`;
     const order = Hcl.of`concat(${listed}.accounts, [for entry in ${late} : regex("[|](.*)", entry)[0]])`;

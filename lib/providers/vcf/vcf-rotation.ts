@@ -4,6 +4,7 @@ import { Account, checkedAccount, claim, identityOf } from "./private/accounts";
 import { RotatedAccount } from "./private/rotated-account";
 import { upgradeError } from "../../kit";
 import { Adoption, CredentialBase, Hcl, Props, ResourceOptions, Rotation, RotationOptions } from "../../public";
+import { Ids } from "../../kit";
 
 /** An account in a `VcfRotation`. */
 export interface VcfRotationAccount extends VcfAccount {
@@ -80,7 +81,7 @@ export class VcfRotation extends CredentialBase {
     if (typeof verify !== "boolean") {
       throw Props.error(this, "verifyRotation", "is not a boolean", "write out true or false");
     }
-    const rotation = new Rotation(this, "Rotation", {
+    const rotation = new Rotation(this, Ids.rotation, {
       schedule: props.schedule,
       trigger: props.trigger,
       revoke: props.revoke,

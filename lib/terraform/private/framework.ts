@@ -79,7 +79,13 @@ export function editRendering(target: TerraformResource | TerraformStack, edit: 
 /** Makes `cdktf synth --hcl` fail on a resource, since that way of rendering would leave out every edit. */
 export function refuseHcl(resource: TerraformResource): void {
   resource.toHclTerraform = (): never => {
-    throw inputError(resource, "--hcl", "this library's wiring is emitted as JSON only", "synthesize without --hcl");
+    throw inputError(
+      resource,
+      "--hcl",
+      "this library's wiring is emitted as JSON only",
+      "synthesize without --hcl",
+      "json-only",
+    );
   };
 }
 

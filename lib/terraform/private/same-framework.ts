@@ -12,6 +12,6 @@ export function requireSameFramework(scope: IConstruct): void {
   if (other) {
     const problem = `is from ${other}, and this package makes resources for ${FRAMEWORK}`;
     const fix = `install and import ${other}-credential-lifecycle instead (CHANGELOG.md, 2.0.0, step 17)`;
-    throw inputError(scope, "the App", problem, fix);
+    throw inputError(scope, "the App", problem, fix, "wrong-framework");
   }
 }

@@ -1,6 +1,6 @@
 /** What the review makes of plans that are costly to make for real, or that the lab's programs cannot make. */
 import { PlanBuilder, reading, Resource } from "./plan-builder";
-import { Plan } from "../../../lib/cli/review/format";
+import { Plan } from "../../../lib/model/plan/format";
 import { FORMATS } from "../../../lib/cli/review/render";
 import { review } from "../../../lib/cli/review/review";
 import { exitCodeOf, failuresOf } from "../../../lib/cli/review/verdict";

@@ -4,7 +4,7 @@ import { isNoticed, ONE_WAY, secretIn } from "./secrets";
 import { isWriteOnly, TRIGGER_ARGUMENTS } from "../../../catalog";
 import { within } from "../../../terraform/private/paths";
 import { FindingLevel } from "../../finding";
-import { Block, Configuration } from "../configuration";
+import { Block, Configuration } from "../../../model/configuration";
 import { follows, secretArguments } from "../wiring";
 
 const KEEP =

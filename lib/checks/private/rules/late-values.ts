@@ -3,7 +3,7 @@ import { cureOr, onAffectedRelease, Rule } from "./rule";
 import { LateAttribute, TRIGGER_ARGUMENTS } from "../../../catalog";
 import { stringsIn, within } from "../../../terraform/private/paths";
 import { FindingLevel } from "../../finding";
-import { Block, Configuration, Read, reads } from "../configuration";
+import { Block, Configuration, Read, reads } from "../../../model/configuration";
 import { follows } from "../wiring";
 
 /** Whether a marker is applied after the source, and replaced whenever the late attribute will change. */

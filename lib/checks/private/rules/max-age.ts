@@ -4,7 +4,8 @@ import { Rule, Violation } from "./rule";
 import { isAccount, periodInWords, periodOfClock, periodOfService, ReadValue } from "../../../catalog";
 import { Duration, Props } from "../../../props";
 import { FindingLevel } from "../../finding";
-import { Block, Configuration } from "../configuration";
+import { Block } from "../../../model/configuration";
+import { CheckedStack } from "../checked-stack";
 import { closure, driversOf } from "../wiring";
 
 export function requireMaxAge(scope: IConstruct, prop: string, maxAge: Duration): void {
@@ -46,12 +47,12 @@ export const rotatesTooRarely: Rule = {
   },
 };
 
-function reader(config: Configuration, block: Block): ReadValue {
+function reader(config: CheckedStack, block: Block): ReadValue {
   return (path) => config.valuesAt(block, path)[0];
 }
 
 /** How often a block fires by itself, in seconds. Another stack's output or a module's may come from a schedule. */
-function periodOf(config: Configuration, block: Block): number {
+function periodOf(config: CheckedStack, block: Block): number {
   if (block.facts.role === "clock") {
     return periodOfClock(reader(config, block));
   }
@@ -59,7 +60,7 @@ function periodOf(config: Configuration, block: Block): number {
 }
 
 /** Maps each block that its service rotates to the period that another resource sets for it. */
-function settingsOf(config: Configuration): Map<Block, number> {
+function settingsOf(config: CheckedStack): Map<Block, number> {
   const read = (value: unknown): Block[] => config.referencesIn(value).map(({ target }) => target);
   const settings = new Map<Block, number>();
   for (const setting of config.all("resource")) {
@@ -81,7 +82,7 @@ function settingsOf(config: Configuration): Map<Block, number> {
  * For a construct, `other` is the marker that consumers read it through. That marker lies within the construct, so a
  * waiver or a scope on the construct covers the finding.
  */
-function credentialsOf(config: Configuration): Pick<Violation, "block" | "other">[] {
+function credentialsOf(config: CheckedStack): Pick<Violation, "block" | "other">[] {
   const described = config.description?.credentials ?? [];
   const constructs = new Map<Block, Block | undefined>();
   for (const { resource, gate } of described) {
@@ -95,7 +96,10 @@ function credentialsOf(config: Configuration): Pick<Violation, "block" | "other"
   const paths = new Set(described.map(({ path }) => path));
   const raw = config
     .all("resource")
-    .filter((block) => !constructs.has(block) && !block.construct.node.scopes.some(({ node }) => paths.has(node.path)));
+    .filter(
+      (block) =>
+        !constructs.has(block) && !config.constructOf(block).node.scopes.some(({ node }) => paths.has(node.path)),
+    );
   const accounts = raw.filter((block) => isAccount(block.facts, reader(config, block)));
   const used = closure([...constructs.keys(), ...accounts], (block) =>
     config.referencesIn(block.arguments).map(({ target }) => target),

@@ -5,7 +5,7 @@ import { isWriteOnly } from "../../../catalog";
 import { blockAddress, isObject, stepsOf, within } from "../../../terraform/private/paths";
 import { isLiteral } from "../../../terraform/private/scan";
 import { FindingLevel } from "../../finding";
-import { Block } from "../configuration";
+import { Block } from "../../../model/configuration";
 import { secretArguments } from "../wiring";
 
 export const secretInImport: Rule = {

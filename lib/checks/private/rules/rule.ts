@@ -2,7 +2,8 @@ import { Fault } from "../../../catalog";
 import { Duration } from "../../../props";
 import { olderThan } from "../../../terraform/private/versions";
 import { FindingLevel } from "../../finding";
-import { Block, Configuration } from "../configuration";
+import { Block } from "../../../model/configuration";
+import { CheckedStack } from "../checked-stack";
 
 export interface Violation {
   readonly block: Block;
@@ -26,11 +27,11 @@ export interface Rule {
   readonly level: FindingLevel;
   /** Set for a rule that runs only if the policy has this setting. */
   readonly needs?: keyof Policy;
-  check(config: Configuration, policy: Policy): Iterable<Violation>;
+  check(config: CheckedStack, policy: Policy): Iterable<Violation>;
 }
 
 /** A violation that holds only on the releases with a fault: none if the constraint rules those out. */
-export function onAffectedRelease(config: Configuration, of: Block, fault: Fault, violation: Violation): Violation[] {
+export function onAffectedRelease(config: CheckedStack, of: Block, fault: Fault, violation: Violation): Violation[] {
   const { fixedIn } = fault;
   if (fixedIn === undefined) {
     return [violation];

@@ -4,13 +4,14 @@ import { alwaysRenews, expiryOf, isVersionArgument, timeOf, triggersOf } from ".
 import { stringsIn } from "../../../terraform/private/paths";
 import { isLiteral } from "../../../terraform/private/scan";
 import { FindingLevel } from "../../finding";
-import { Block, Configuration, Reference } from "../configuration";
+import { Block, Reference } from "../../../model/configuration";
+import { CheckedStack } from "../checked-stack";
 import { closure, driversOf } from "../wiring";
 
 const USE_SCHEDULE = "use a RotationSchedule: its version as the value, or its replaceOnRotation()";
 const NEW_IN_EVERY_RUN = ["timestamp", "plantimestamp", "uuid"];
 
-function isBareTimeStatic(config: Configuration, block: Block): boolean {
+function isBareTimeStatic(config: CheckedStack, block: Block): boolean {
   return (
     block.address.startsWith("time_static.") &&
     stringsIn(block.body.triggers).length === 0 &&
@@ -92,7 +93,8 @@ export const scheduleAlwaysFires: Rule = {
 };
 
 /** A type's attributes are known from the catalog, or from the properties of its generated class. */
-function isMisspelt({ target: { facts, construct, arguments: args }, path }: Reference): boolean {
+function isMisspelt(config: CheckedStack, { target, path }: Reference): boolean {
+  const [{ facts, arguments: args }, construct] = [target, config.constructOf(target)];
   const [name] = path.split(".", 1);
   if (name === "" || Object.hasOwn(args, name)) {
     return false;
@@ -124,7 +126,7 @@ export const invalidReplaceTrigger: Rule = {
           fix: "use ReplaceOnChange, which takes any value",
         };
       } else {
-        for (const { target, path } of config.replaceTriggers(block).filter(isMisspelt)) {
+        for (const { target, path } of config.replaceTriggers(block).filter((entry) => isMisspelt(config, entry))) {
           yield {
             block,
             other: target,

@@ -10,16 +10,16 @@
  */
 import { isDeepStrictEqual } from "util";
 import { CatchUp } from "./catch-up";
-import { Evaluator, namesIn } from "./expressions";
+import { Evaluator } from "./expressions";
 import { Outside } from "./outside";
 import { Shape } from "./schemas";
 import { agrees, childOf, contains, hasDrifted, isEmpty, isNull, keysOf, OPEN, Saving } from "./values";
 import { argumentOf, Wiring } from "./wiring";
 import { isWriteOnly } from "../../../catalog";
 import { isObject, valuesAt, within } from "../../../terraform/private/paths";
-import { Graph } from "../../review/graph";
-import { Instance } from "../../review/instances";
-import { StackFile } from "../stack-file";
+import { Graph } from "../../../model/plan/graph";
+import { Instance } from "../../../model/plan/instances";
+import { Configuration } from "../../../model/configuration";
 
 export const CHANGES = "would change";
 export const UNPROVEN = "may have been edited, which this plan cannot show";
@@ -28,7 +28,7 @@ export const OVERWRITES = "was changed outside this state, and would be overwrit
 /** What all instances of a plan share. */
 export interface Evidence {
   readonly graph: Graph;
-  readonly stack: StackFile;
+  readonly stack: Configuration;
   /** By address, the instances of the control plan. Empty if that plan failed. */
   readonly control: Map<string, Instance>;
   readonly evaluator: Evaluator;
@@ -218,9 +218,10 @@ export class Attributes {
   private readsChange({ written }: Node): boolean {
     const { graph, stack } = this.evidence;
     const isChanging = (block: string): boolean => graph.instancesOf(block).some(({ action }) => action !== "no-op");
-    const names = namesIn(written, stack);
+    const names = stack.referencesIn(written).map(({ target }) => target.address);
     // What a module passes on shows only in the resource's dependencies.
-    const isIndirect = names.some((name) => /^(module|each)\./.test(name));
+    const isIndirect =
+      names.some((name) => name.startsWith("module.")) || /\beach\./.test(JSON.stringify(written ?? ""));
     // A data source that has changed is a credential, or the value would be open.
     const looksUp = names.some((name) => name.startsWith("data."));
     return names.some(isChanging) || looksUp || (isIndirect && this.instance.dependsOn.some(isChanging));

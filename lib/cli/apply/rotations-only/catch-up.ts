@@ -3,10 +3,10 @@ import { Owners } from "./owners";
 import { PLACEHOLDER } from "./stand-ins";
 import { childOf, keysOf } from "./values";
 import { stringsIn } from "../../../terraform/private/paths";
-import { Credential } from "../../review/credentials";
-import { issuedAt } from "../../review/generations";
-import { Graph } from "../../review/graph";
-import { Instance, secretsIn } from "../../review/instances";
+import { Credential } from "../../../model/plan/credentials";
+import { issuedAt } from "../../../model/plan/generations";
+import { Graph } from "../../../model/plan/graph";
+import { Instance, secretsIn } from "../../../model/plan/instances";
 import { formsOf, SecretFinder } from "../../../model/secret-finder";
 
 /** What is not a secret, and is new with each rotation of a credential, a marker or a clock. */

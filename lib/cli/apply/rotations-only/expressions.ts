@@ -1,40 +1,11 @@
-/** What an expression in the stack's JSON reads, and what it gives on the state as it is. */
+/** What an expression in the stack's JSON gives on the state as it is. */
 import { OPEN } from "./values";
 import { templateToExpression } from "../../../terraform/private/literal";
-import { blockAddress, isObject, stepsOf, stringsIn } from "../../../terraform/private/paths";
-import { isLiteral, Scan, scan } from "../../../terraform/private/scan";
-import { Instance } from "../../review/instances";
-import { StackFile } from "../stack-file";
+import { isObject, stepsOf } from "../../../terraform/private/paths";
+import { isLiteral } from "../../../terraform/private/scan";
+import { Instance } from "../../../model/plan/instances";
+import { Configuration } from "../../../model/configuration";
 import { Terraform } from "../terraform";
-
-/** The scans of a value's texts. With `stack`, also those of the locals that they read. */
-function scansOf(value: unknown, stack?: StackFile): Scan[] {
-  const scans = stringsIn(value).map(scan);
-  const seen = new Set<string>();
-  // An array's iterator reaches what is added on the way.
-  for (const { traversals } of scans) {
-    for (const { steps } of traversals.filter((one) => one.steps[0] === "local" && !seen.has(one.steps[1]))) {
-      seen.add(steps[1]);
-      scans.push(...stringsIn(stack?.at(`locals.${steps[1]}`)).map(scan));
-    }
-  }
-  return scans;
-}
-
-/** The blocks and the functions that a value uses. With `stack`, also those that it uses through locals. */
-export function namesIn(value: unknown, stack?: StackFile): string[] {
-  return scansOf(value, stack).flatMap(({ traversals, calls }) => [
-    ...traversals.map(({ steps }) => blockAddress(steps)),
-    ...calls,
-  ]);
-}
-
-/** The steps of each reference to a data source in a value, or in the locals that it reads. */
-export function lookUpsIn(value: unknown, stack: StackFile): string[][] {
-  return scansOf(value, stack).flatMap(({ traversals }) =>
-    traversals.map(({ steps }) => steps).filter(([root]) => root === "data"),
-  );
-}
 
 /** A value of the JSON syntax, in the native one. */
 function expressionOf(json: unknown): string {
@@ -52,7 +23,7 @@ function expressionOf(json: unknown): string {
 export class Evaluator {
   private readonly values = new Map<string, unknown>();
 
-  constructor(private readonly stack: StackFile) {}
+  constructor(private readonly stack: Configuration) {}
 
   /** What a part of an instance's body gives. An expression that `evaluate` has not answered gives `OPEN`. */
   valueOf(written: unknown, instance?: Instance): unknown {
@@ -84,13 +55,13 @@ export class Evaluator {
   async evaluate(terraform: Pick<Terraform, "evaluate">, standIns: Map<string, string>): Promise<void> {
     // The console opens no ephemeral resource, and an error there would cost all the answers.
     const isPossible = (expression: string): boolean =>
-      !namesIn(`\${${expression}}`, this.stack).some((name) => /^(self|ephemeral)\./.test(name));
+      !this.stack.referencesIn(`\${${expression}}`).some(({ target }) => target.kind === "ephemeral");
     const asked = [...this.values.keys()].filter(isPossible);
     const names = new Map([...standIns.keys()].map((block, i) => [block, `credential_lifecycle_${i}`]));
     const redirected = (text: string): string =>
       text.replace(/(?<![\w.])\w+\.[\w-]+/g, (block) => (names.has(block) ? `local.${names.get(block)}` : block));
     const added = Object.fromEntries([...standIns].map(([block, value]) => [names.get(block), `\${${value}}`]));
-    const changed = JSON.parse(redirected(JSON.stringify(this.stack.at("locals") ?? {})));
+    const changed = JSON.parse(redirected(JSON.stringify(this.stack.json.locals ?? {})));
     const answers = asked.length > 0 ? await terraform.evaluate(asked.map(redirected), added, changed) : new Map();
     answers.forEach((value, i) => this.values.set(asked[i], value));
   }

@@ -9,19 +9,19 @@ import { standInsOf } from "./stand-ins";
 import { keysOf } from "./values";
 import { Wiring } from "./wiring";
 import { append } from "../../../terraform/private/paths";
-import { Constructs } from "../../review/constructs";
-import { credentialsOf } from "../../review/credentials";
-import { Plan } from "../../review/format";
-import { Graph } from "../../review/graph";
-import { blockOf, Instance, instancesOf, typeOf } from "../../review/instances";
-import { hasExpired } from "../../review/schedules";
-import { StackFile } from "../stack-file";
+import { Constructs } from "../../../model/plan/constructs";
+import { credentialsOf } from "../../../model/plan/credentials";
+import { Plan } from "../../../model/plan/format";
+import { Graph } from "../../../model/plan/graph";
+import { blockOf, Instance, instancesOf, typeOf } from "../../../model/plan/instances";
+import { hasExpired } from "../../../model/plan/clocks";
+import { Configuration } from "../../../model/configuration";
 import { Terraform } from "../terraform";
 
 /** One line for each such change. It names a resource and its arguments, and shows no value. */
 export async function otherChanges(
   plan: Plan,
-  stack: StackFile,
+  stack: Configuration,
   terraform: Pick<Terraform, "control" | "evaluate" | "schemas">,
 ): Promise<string[]> {
   const graph = new Graph(plan);

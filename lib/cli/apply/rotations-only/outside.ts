@@ -1,13 +1,13 @@
 /** Changes outside Terraform that a plan would pass on, along with a rotation or without one. */
-import { Evaluator, lookUpsIn } from "./expressions";
+import { Evaluator } from "./expressions";
 import { Owners } from "./owners";
 import { childOf, hasDrifted, OPEN } from "./values";
 import { factsOf } from "../../../catalog";
-import { append, blockAddress, Json } from "../../../terraform/private/paths";
-import { Plan } from "../../review/format";
-import { Graph } from "../../review/graph";
-import { blockOf, Instance, resourcesOf, typeOf } from "../../review/instances";
-import { StackFile } from "../stack-file";
+import { append, Json } from "../../../terraform/private/paths";
+import { Plan } from "../../../model/plan/format";
+import { Graph } from "../../../model/plan/graph";
+import { blockOf, Instance, resourcesOf, typeOf } from "../../../model/plan/instances";
+import { Configuration, Reference } from "../../../model/configuration";
 
 export class Outside {
   /** The blocks in which the refresh has changed an attribute that a changing resource reads. */
@@ -20,7 +20,7 @@ export class Outside {
   constructor(
     plan: Plan,
     graph: Graph,
-    private readonly stack: StackFile,
+    private readonly stack: Configuration,
     private readonly owners: Owners,
     rotating: Set<Instance>,
   ) {
@@ -53,16 +53,18 @@ export class Outside {
   lookUpsHold(instance: Instance, written: unknown, evaluator: Evaluator): boolean {
     const isCredential = (block: string): boolean =>
       this.owners.isOurs(block) || (factsOf(typeOf(block)).issued ?? []).length > 0;
-    const holds = (steps: string[]): boolean => {
-      const block = blockAddress(steps);
+    const holds = ({ target: { address: block }, path }: Reference): boolean => {
       const [now, ...more] = this.read.get(block) ?? [];
       const saved = evaluator.valueOf(`\${${block}}`);
-      const name = /^\w/.test(steps[3] ?? "") ? [steps[3]] : [];
+      const name = path.split(".", 1).filter(Boolean);
       const isKnown = saved !== OPEN && more.length === 0 && !this.deferred.has(block);
       return isCredential(block) || (isKnown && !hasDrifted(name.reduce(childOf, saved), name.reduce(childOf, now)));
     };
     const isInModule = (block: string): boolean => block.startsWith("module.") && typeOf(block).startsWith("data.");
-    const held = lookUpsIn(written, this.stack).map(holds);
+    const held = this.stack
+      .referencesIn(written)
+      .filter(({ target }) => target.kind === "data")
+      .map(holds);
     return !held.includes(false) && instance.dependsOn.filter(isInModule).every(isCredential);
   }
 }

@@ -1,8 +1,9 @@
 /** Which of this library's constructs a resource is part of, by the construct paths in the stack's JSON. */
+import { parentOf, pathsAround } from "../../../model/place";
 import { append } from "../../../terraform/private/paths";
-import { Graph } from "../../review/graph";
-import { Instance } from "../../review/instances";
-import { StackFile } from "../stack-file";
+import { Graph } from "../../../model/plan/graph";
+import { Instance } from "../../../model/plan/instances";
+import { Configuration } from "../../../model/configuration";
 
 /** The key of a generation under `keepPrevious`. */
 const GENERATION = /\["(first|\d{4}-\d\d-\d\dT[\d:]{8}Z)"\]$/;
@@ -20,10 +21,10 @@ export class Owners {
 
   constructor(
     private readonly graph: Graph,
-    private readonly stack: StackFile,
+    private readonly stack: Configuration,
   ) {
     const credentials = stack.description?.credentials ?? [];
-    const scopes = stack.markers("schedule", "rotation").map((block) => stack.pathOf(block).replace(/\/[^/]*$/, ""));
+    const scopes = stack.markers("schedule", "rotation").map((block) => this.scopeOf(block));
     this.paths = new Set([...credentials.map(({ path }) => path), ...scopes]);
     this.issuers = new Map(credentials.map(({ resource, gate }) => [resource, gate]));
     this.parts = new Set(credentials.flatMap(({ parts = [] }) => parts));
@@ -52,7 +53,7 @@ export class Owners {
 
   /** Whether it is one of the counted markers in which `keepPrevious` remembers times. They come and go with rotations. */
   keepsTime({ block, address, facts }: Instance): boolean {
-    const scope = this.stack.pathOf(block).replace(/\/[^/]*$/, "");
+    const scope = this.scopeOf(block);
     return (
       facts.role === "marker" && /\d\]$/.test(address) && this.timetables.has(scope) && !this.graph.markers.has(block)
     );
@@ -87,7 +88,11 @@ export class Owners {
 
   /** The path of the outermost such construct. Empty if there is none. */
   private ownerOf(block: string): string {
-    const steps = this.stack.pathOf(this.issuers.get(block) ?? block).split("/");
-    return steps.map((_, i) => steps.slice(0, i + 1).join("/")).find((path) => this.paths.has(path)) ?? "";
+    const path = this.stack.pathOf(this.issuers.get(block) ?? block) ?? "";
+    return [...pathsAround({ path, name: block }), path].find((around) => this.paths.has(around)) ?? "";
+  }
+
+  private scopeOf(block: string): string {
+    return `${parentOf({ path: this.stack.pathOf(block), name: block }).path}`;
   }
 }

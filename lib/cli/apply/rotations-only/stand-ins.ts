@@ -8,10 +8,10 @@ import { Owners } from "./owners";
 import { childOf, contains, keysOf } from "./values";
 import { quote } from "../../../terraform/private/literal";
 import { append, isObject, stepsOf } from "../../../terraform/private/paths";
-import { issuedAt } from "../../review/generations";
-import { Graph } from "../../review/graph";
-import { Instance, REVOKE_WAS_SET } from "../../review/instances";
-import { StackFile } from "../stack-file";
+import { issuedAt } from "../../../model/plan/generations";
+import { Graph } from "../../../model/plan/graph";
+import { Instance, REVOKE_WAS_SET } from "../../../model/plan/instances";
+import { Configuration } from "../../../model/configuration";
 
 /** Stands for any text. */
 export const PLACEHOLDER = "CredentialLifecyclePlaceholder";
@@ -30,7 +30,7 @@ function literal(value: unknown, unknown?: unknown): string {
 }
 
 /** By block, an expression to read in its place. */
-export function standInsOf(graph: Graph, stack: StackFile, owners: Owners): Map<string, string> {
+export function standInsOf(graph: Graph, stack: Configuration, owners: Owners): Map<string, string> {
   const isMoved = (one: Instance): boolean =>
     graph.markers.has(one.block) && (one.reason === REVOKE_WAS_SET || one.movedFrom !== undefined);
   const isMissing = (one: Instance): boolean =>

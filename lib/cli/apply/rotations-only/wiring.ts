@@ -1,18 +1,23 @@
 /** Which attributes are part of what starts a rotation, or of what sees it through. */
-import { namesIn } from "./expressions";
+
 import { Owners } from "./owners";
 import { TRIGGER_ARGUMENTS } from "../../../catalog";
-import { pathOf, stepsOf, stringsIn, within } from "../../../terraform/private/paths";
-import { Graph } from "../../review/graph";
-import { Instance } from "../../review/instances";
-import { StackFile } from "../stack-file";
+import { blockAddress, stringsIn } from "../../../terraform/private/paths";
+import { scan } from "../../../terraform/private/scan";
+import { Graph } from "../../../model/plan/graph";
+import { Instance } from "../../../model/plan/instances";
+import { Block, Configuration } from "../../../model/configuration";
 
 export const argumentOf = (path: string): string => path.split(".", 1)[0];
+
+/** The blocks that a value names itself, and not through a local. */
+const namesIn = (value: unknown): string[] =>
+  stringsIn(value).flatMap((text) => scan(text).traversals.map(({ steps }) => blockAddress(steps)));
 
 export class Wiring {
   constructor(
     private readonly graph: Graph,
-    private readonly stack: StackFile,
+    private readonly stack: Configuration,
     private readonly owners: Owners,
   ) {}
 
@@ -31,7 +36,10 @@ export class Wiring {
     }
     if (/^triggers(_replace)?\.manual$/.test(path) && (graph.markers.has(block) || facts.role === "clock")) {
       // A write-only delivery has the digest of its content here, which an edit changes too.
-      const gates = namesIn(written, stack).filter((name) => roleOf(name) === "gate");
+      const gates = stack
+        .referencesIn(written)
+        .map(({ target }) => target.address)
+        .filter((name) => roleOf(name) === "gate");
       const isNewer = ({ before }: Instance): boolean => `${before.input}` > `${instance.before.input}`;
       return gates.length === 0 || gates.flatMap((gate) => graph.instancesOf(gate)).some(isNewer);
     }
@@ -44,11 +52,11 @@ export class Wiring {
       readsRotation() ||
       // The timetable of keepPrevious, and what records the time of a run.
       (isMarker && isReplaced && owners.isGeneration(instance)) ||
-      ((isMarker || isReplaced) && namesIn(written, stack).includes("plantimestamp")) ||
+      ((isMarker || isReplaced) && stack.expressionsIn(written).some(({ calls }) => calls.includes("plantimestamp"))) ||
       // The marker by which a stored credential follows its source.
       (isMarker && owners.isIssuer(block)) ||
       // No apply but a rotation can change an argument that is ignored.
-      (isReplaced && this.ignored(block).some((outer) => within(path, outer)))
+      (isReplaced && stack.ignores(stack.blocks.get(block) as Block, path))
     );
   }
 
@@ -56,9 +64,5 @@ export class Wiring {
   restarts(path: string, written: unknown): boolean {
     const readsRecord = namesIn(written).some((name) => this.graph.markers.get(name)?.role === "record");
     return typeof written === "string" && /annotations\./.test(path) && readsRecord;
-  }
-
-  private ignored(block: string): string[] {
-    return stringsIn(this.stack.at(`resource.${block}.lifecycle.ignore_changes`)).map((path) => pathOf(stepsOf(path)));
   }
 }

@@ -13,6 +13,7 @@ import { Fragment } from "../../../terraform/private/fragment";
 import { notBefore } from "../../../terraform/private/times";
 import { addressBeside } from "../../private/former-addresses";
 import { StrategyContext } from "../wiring";
+import { Ids } from "../../../terraform/private/ids";
 
 export class History {
   /** The newest generation, the one before it and the one before that. With fewer, the oldest is repeated. */
@@ -53,7 +54,7 @@ export class History {
     const newest = named(rotation, "Newest", rotation.startedAt);
     const since = new Marker(rotation, "Since", { record: newest });
     const record = lateString(() => (this.adopts ? Hcl.of`timeadd(${newest}, "-1s")` : newest));
-    const origin = new Marker(rotation, "Origin", { record });
+    const origin = new Marker(rotation, Ids.origin, { record });
     inheritStartMarker(origin);
     this.first = origin.recorded;
     this.salt = origin.id;
@@ -65,7 +66,7 @@ export class History {
     this.notes = { ...START, follows: Hcl.of`(${EACH} == ${newest} ? ${last} : ${EACH})`, by: startId };
     this.issued = markersFor(
       rotation,
-      "Issued",
+      Ids.issued,
       [newest, last],
       lateString(() => Hcl.of`${this.notes}`),
     );
@@ -105,7 +106,7 @@ function inheritStartMarker(origin: TerraformResource): void {
   // The marker may be at any of four addresses, since it has the index 0 while `revoke` is set. Terraform allows only
   // one move to each address, so the moves form a chain.
   const chain = [
-    ...["Started", "StartedWithOverlap"].map((id) => addressBeside(origin, id)).flatMap((at) => [`${at}[0]`, at]),
+    ...[Ids.started, Ids.startedWithOverlap].map((id) => addressBeside(origin, id)).flatMap((at) => [`${at}[0]`, at]),
     Resources.address(origin),
   ];
   new Fragment(origin, "Moves", { moved: chain.slice(1).map((to, i) => ({ from: chain[i], to })) });

@@ -15,6 +15,7 @@ import { lateString } from "../../../terraform/private/expression";
 import { notBefore, NOW } from "../../../terraform/private/times";
 import type { KeepPreviousOptions } from "../../rotation-strategy";
 import { StrategyContext } from "../wiring";
+import { Ids } from "../../../terraform/private/ids";
 
 const POSTPONE =
   "To postpone the rotation, undo the edit that starts it; if its schedule is due, apply with -refresh=false " +
@@ -40,7 +41,7 @@ export class Stops {
     const { rotation } = context;
     const { current, oldest, activated } = timetable;
     this.room = new RunMarker(rotation, "Retired", { oldest });
-    this.delivered = markersFor(rotation, "Delivered", history.list, NOW, notBefore(current, EACH));
+    this.delivered = markersFor(rotation, Ids.delivered, history.list, NOW, notBefore(current, EACH));
     this.requireWait(
       this.delivered,
       oldest,

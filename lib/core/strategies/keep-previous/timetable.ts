@@ -17,6 +17,7 @@ import { Fragment } from "../../../terraform/private/fragment";
 import { latest, notBefore, NOW } from "../../../terraform/private/times";
 import type { KeepPreviousOptions } from "../../rotation-strategy";
 import { StrategyContext } from "../wiring";
+import { Ids } from "../../../terraform/private/ids";
 
 /** The end of a wait that starts at `time`. */
 export const after = (time: string, wait: Duration): string =>
@@ -57,7 +58,7 @@ export class Timetable {
     const { duration, activateAfter } = options;
     const { list: times } = history;
     const [newest, before, third] = history.times;
-    this.restart = new RunMarker(rotation, "Restart");
+    this.restart = new RunMarker(rotation, Ids.restart);
     this.exempt = exemptOf(rotation, history, rotation.revokedAt);
     const isExempt = (time: string): string => notBefore(this.exempt, time);
     const otherwise = this.seed(rotation, history, options);
@@ -73,14 +74,14 @@ export class Timetable {
       return Hcl.of`(${isExempt(time)} || ${hasPassed(issued, Hcl.of`${issued}.applied`, wait, by)})`;
     };
     const step = activateAfter ? Hcl.of`(${isDue(newest, NOW, activateAfter)} ? ${newest} : ${otherwise})` : newest;
-    const active = Hcl.of`one(${latches(rotation, "Active", 1, step)})`;
+    const active = Hcl.of`one(${latches(rotation, Ids.active, 1, step)})`;
     if (activateAfter) {
       // If a newer generation was issued while one still waited, that one never becomes current. So for the generation
       // before the newest, the wait must have been over by the time of the newest rotation.
       const late = Hcl.of`(${notBefore(active, before)} ? ${active} : ${isDue(before, newest, activateAfter)} ? ${before} : null)`;
-      const overtaken = Hcl.of`one(${latches(rotation, "Overtaken", 1, late)})`;
+      const overtaken = Hcl.of`one(${latches(rotation, Ids.overtaken, 1, late)})`;
       this.current = named(rotation, "Current", latest([active, overtaken]));
-      const [from, to] = ["Active", "Overtaken"].map((id) =>
+      const [from, to] = [Ids.active, Ids.overtaken].map((id) =>
         Resources.address(rotation.node.findChild(id) as TerraformResource),
       );
       // In state from 1.1.0, the two latches are one resource.
@@ -88,7 +89,7 @@ export class Timetable {
     } else {
       this.current = named(rotation, "Current", active);
     }
-    this.activated = markersFor(rotation, "Activated", times, START, notBefore(this.current, EACH));
+    this.activated = markersFor(rotation, Ids.activated, times, START, notBefore(this.current, EACH));
 
     // `duration` normally counts from the apply. But if the next rotation needs the older generation's place, it counts
     // from the plan. The plan was made before the schedule's clock started, so even a `duration` of the whole period is

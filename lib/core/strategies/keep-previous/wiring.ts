@@ -7,6 +7,7 @@ import { TrackOptions } from "../../rotation-options";
 import type { KeepPreviousOptions } from "../../rotation-strategy";
 import { instanceOf } from "../replaced-resource";
 import { StrategyContext, StrategyWiring } from "../wiring";
+import { Ids } from "../../../terraform/private/ids";
 
 /**
  * Each rotation adds an instance to the credential's resources, and a later apply removes the older one.
@@ -25,7 +26,7 @@ export class KeepPrevious implements StrategyWiring {
   readonly triggers = {};
   // The same suffix as overlap's. A resource then has only one other address to be moved from: the one without it.
   readonly idSuffix = "WithOverlap";
-  readonly markerId = "StartedKeepingPrevious";
+  readonly markerId = Ids.startedKeepingPrevious;
 
   private made?: Generations;
 
@@ -53,7 +54,7 @@ export class KeepPrevious implements StrategyWiring {
     generations._track(resource);
     const triggers = { ...options.triggers, generation: rotation.version };
     const identity = instanceOf(rotation, resource, options);
-    const applied = new AfterApply(rotation, "Applied", { resource, triggers, identity });
+    const applied = new AfterApply(rotation, Ids.applied, { resource, triggers, identity });
     this.waitFor([resource, applied.resource]);
     return applied;
   }

@@ -1,7 +1,8 @@
 /** The resources that hand on a secret's ARN, and never its value. */
 import { TerraformResource } from "cdktf";
 import { Construct } from "constructs";
-import { requireNamespace, requireObjectName, requireParameterName, requireSecretKey } from "./names";
+import { requireParameterName } from "./names";
+import { requireNamespace, requireObjectName, requireSecretKey } from "../../../kit";
 import { upgradeError } from "../../../kit";
 import { Adopt, Duration, Hcl, KeptSettings, Props, RawResource, Resources } from "../../../public";
 import type { ExternalSecretOptions, PublishArnOptions } from "../managed-master-options";

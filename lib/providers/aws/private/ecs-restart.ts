@@ -21,6 +21,7 @@ import {
   RunMarker,
   Synthesis,
 } from "../../../public";
+import { Ids } from "../../../kit";
 
 /** The key in the service's `triggers`. All deliveries share it, so that it holds no name that a move would change. */
 const TRIGGER = "credential-lifecycle";
@@ -44,7 +45,7 @@ export function restartService(delivery: Construct, workload: IWorkload, restart
     }
     return new Construct(delivery, id);
   });
-  const started = new RunMarker(scope, "Started", { version: restart.payload.contentVersion });
+  const started = new RunMarker(scope, Ids.started, { version: restart.payload.contentVersion });
   // The restart counts as started only once the copy is written. Otherwise a delivery that fails would look like a
   // failed restart too.
   Resources.amend(started, { dependsOn: restart.after });
@@ -55,8 +56,8 @@ export function restartService(delivery: Construct, workload: IWorkload, restart
   requests.get(service)?.push(started.recorded);
 
   // The provider saves `triggers` even if the update fails, and ECS has nothing to read them back from.
-  const created = new RunMarker(scope, "Born", { resource: service.getStringAttribute("id") });
-  const applied = new AfterApply(scope, "Applied", { resource: service, triggers: { restart: started.id } });
+  const created = new RunMarker(scope, Ids.born, { resource: service.getStringAttribute("id") });
+  const applied = new AfterApply(scope, Ids.applied, { resource: service, triggers: { restart: started.id } });
   applied.confirmWrite({
     startedAt: started.recorded,
     createdAt: created.recorded,

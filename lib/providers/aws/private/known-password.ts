@@ -6,6 +6,7 @@ import { MasterSource, OwnDatabase } from "./master-source";
 import { StoredSecret, storeSecret } from "./secret";
 import { Adopt, AfterApply, Hcl, Remedy, Resources, RunMarker, SecretValue } from "../../../public";
 import type { KnownPasswordSecretOptions } from "../managed-master-options";
+import { Ids } from "../../../kit";
 
 /**
  * Keeps the known password in a secret, which holds `{}` while AWS manages the password.
@@ -50,11 +51,11 @@ function confirmPassword(
   password: SecretValue,
 ): TerraformResource {
   const { resource, kind, gate } = own;
-  const started = new RunMarker(scope, "Started", {
+  const started = new RunMarker(scope, Ids.started, {
     password: Hcl.of`sha256(jsonencode(${password.ephemeralVersion ?? password.unsafeUnwrap()}))`,
   });
   Resources.amend(resource, { dependsOn: [started] });
-  const sent = new AfterApply(scope, "Sent", {
+  const sent = new AfterApply(scope, Ids.sent, {
     resource,
     identity: resource.getStringAttribute(kind.identity),
     triggers: { started: started.id },

@@ -3,6 +3,7 @@ import { Construct } from "constructs";
 import { lastStart, SCHEDULE_RULES } from "./schedule-rules";
 import { Duration, Hcl, Marker, Props, RawResource, Remedy, Resources, Synthesis } from "../../../public";
 import type { ManagedRotationOptions } from "../managed-master-options";
+import { LifecycleError } from "../../../kit";
 
 interface RotationTarget {
   readonly secretArn: string;
@@ -116,7 +117,7 @@ function guardSchedule(
       Synthesis.whenComplete(scope, {
         run: () => {
           if (target.alwaysExists()) {
-            throw new Error(message);
+            throw new LifecycleError("invalid-prop", message);
           }
           Props.warn(scope, prop, found, `${fix}. The plan that switches the managed password on will stop.`);
         },

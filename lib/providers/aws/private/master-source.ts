@@ -6,6 +6,7 @@ import { MasterSwitch } from "./master-switch";
 import { manageCommand } from "./secret-key";
 import { AfterApply, LifecycleCondition, Hcl, Props, RawDataSource, ResourceOptions, Synthesis } from "../../../public";
 import type { ManagedMasterSecretRefProps } from "../managed-master-options";
+import { Ids } from "../../../kit";
 
 /** What AWS reports, as expressions. `secretArn` and `key` are `""` while it manages no secret. */
 interface Reported {
@@ -54,7 +55,7 @@ function fromResource(scope: Construct, resource: TerraformResource, props: Mana
   const { managed } = configured;
   const region = configured.argument("region");
   const identifier = resource.getStringAttribute(kind.identifier);
-  const gate = new AfterApply(scope, "Switched", {
+  const gate = new AfterApply(scope, Ids.switched, {
     resource,
     identity: resource.getStringAttribute(kind.identity),
     triggers: { identifier, managed, key: Hcl.of`${configured.argument(kind.key)}` },
@@ -154,7 +155,7 @@ function lookUp(
   region?: unknown,
 ): RawDataSource {
   const body = { [DATABASE_KINDS[type].lookup?.identifier as string]: name, region };
-  return new RawDataSource(scope, "Live", { ...Props.metaArguments(scope, options), type, body });
+  return new RawDataSource(scope, Ids.live, { ...Props.metaArguments(scope, options), type, body });
 }
 
 function report(from: TerraformResource | RawDataSource, kind: DatabaseKind, username: string): Reported {

@@ -127,7 +127,7 @@ export class MasterSwitch {
     };
     const error = (name: keyof typeof rules): Error => {
       const [prop, problem, fix] = rules[name].error;
-      return new Error(Props.message(scope, prop, problem, fix));
+      return Props.error(scope, prop, problem, fix) as Error;
     };
 
     // Terraform prints the source of a failed condition and the values that it refers to. These rules refer to the

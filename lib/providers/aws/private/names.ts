@@ -1,5 +1,5 @@
-/** The names that IAM and Parameter Store accept, and those that an ExternalSecret must have in Kubernetes. */
-import { Construct, IConstruct } from "constructs";
+/** The names that IAM and Parameter Store accept. */
+import { Construct } from "constructs";
 import { Props } from "../../../public";
 import { IRole } from "../types";
 
@@ -17,30 +17,3 @@ export function requireParameterName(scope: Construct, prop: string, name: strin
   Props.requireMatch(scope, prop, name, /^(?!\/?(aws|ssm))(?=.{1,1011}$)([\w.-]+|(\/[\w.-]+){1,15})$/i, allowed);
 }
 
-const LABEL = "[a-z0-9]([-a-z0-9]*[a-z0-9])?";
-const NAME = new RegExp(`^(?=.{1,253}$)${LABEL}(\\.${LABEL})*$`);
-const NAMESPACE = new RegExp(`^(?=.{1,63}$)${LABEL}$`);
-
-export function requireObjectName(scope: IConstruct, prop: string, name: string): void {
-  Props.requireMatch(
-    scope,
-    prop,
-    name,
-    NAME,
-    "up to 253 lower-case letters, digits, - and ., with a letter or digit at each end",
-  );
-}
-
-export function requireNamespace(scope: IConstruct, prop: string, name: string): void {
-  Props.requireMatch(
-    scope,
-    prop,
-    name,
-    NAMESPACE,
-    "up to 63 lower-case letters, digits and -, with a letter or digit at each end",
-  );
-}
-
-export function requireSecretKey(scope: IConstruct, prop: string, key: string): void {
-  Props.requireMatch(scope, prop, key, /^(?!\.$|\.\.)[\w.-]{1,253}$/, "a key of up to 253 letters, digits, -, _ and .");
-}

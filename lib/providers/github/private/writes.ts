@@ -2,6 +2,7 @@
 import { TerraformResource } from "cdktf";
 import { Construct } from "constructs";
 import { AfterApply, Hcl, Remedy, Resources, RunMarker } from "../../../public";
+import { Ids } from "../../../kit";
 
 /**
  * Stops the plan after a failed update, which a release that updates in place saves as done, and after an edit.
@@ -15,12 +16,12 @@ export function confirmWrites(
   text: string,
   adopted: boolean,
 ): TerraformResource {
-  const started = new RunMarker(scope, "Write", { content: Hcl.fingerprint(text) });
+  const started = new RunMarker(scope, Ids.write, { content: Hcl.fingerprint(text) });
   Resources.amend(secret, { dependsOn: [started] });
   // Not the id itself, which an update changes unannounced when the repository was renamed.
   const identity = Hcl.after("secret", secret.getStringAttribute("id"));
-  const created = new RunMarker(scope, "Born", { resource: identity });
-  const applied = new AfterApply(scope, "Applied", { resource: secret, identity, triggers: { write: started.id } });
+  const created = new RunMarker(scope, Ids.born, { resource: identity });
+  const applied = new AfterApply(scope, Ids.applied, { resource: secret, identity, triggers: { write: started.id } });
 
   // No argument can be flipped to send the value again in place.
   const stop = (problem: string): { message: string; remedy: Remedy } => ({

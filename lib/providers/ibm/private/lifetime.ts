@@ -2,6 +2,7 @@
 import { TerraformResource } from "cdktf";
 import { Construct } from "constructs";
 import { ConfirmedUpdate, Duration, Hcl, Props, Remedy, Resources } from "../../../public";
+import { Ids } from "../../../kit";
 
 const TTL = { min: Duration.days(1), max: Duration.days(90), step: "minutes" } as const;
 const INTERVAL = { min: Duration.days(1), max: Duration.days(3650), step: "days" } as const;
@@ -33,7 +34,7 @@ export class Lifetime {
     // seconds or minutes. A retry switches from one unit to the other, which makes the provider send the same ttl
     // again.
     const seconds = ttl ? Hcl.of`tostring(${ttl.toSeconds()})` : "";
-    this.update = new ConfirmedUpdate(scope, "Ttl", { values: { ttl: seconds } });
+    this.update = new ConfirmedUpdate(scope, Ids.ttl, { values: { ttl: seconds } });
     this.arguments = {
       ttl: ttl && Hcl.of`(${this.update.flipped} ? ${`${ttl.toMinutes()}m`} : ${seconds})`,
       rotation: every && { auto_rotate: true, interval: every.toDays(), unit: "day" },
