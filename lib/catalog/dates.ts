@@ -1,7 +1,7 @@
 /** When a credential was issued, when it expires, and when its provider renews it. */
 import { X509Certificate } from "crypto";
-import { TypeFacts } from "../kit/facts";
 import { ReadValue } from "./periods";
+import { TypeFacts } from "../kit/facts";
 
 /** In milliseconds. One that is not known is NaN. */
 export interface Dates {
@@ -22,8 +22,11 @@ const USUAL = [
   "expire_time",
   "end_date",
   "not_after",
+  "certificate_not_after",
   "valid_until",
 ];
+
+const CERTIFICATES = ["certificate", "certificate_pem", "cert_pem"];
 
 /** Services write a date in RFC 3339, with a space for the `T`, as a day alone, or as Unix time. */
 function dateOf(value: unknown): number {
@@ -35,8 +38,8 @@ function dateOf(value: unknown): number {
 
 function validityOf(pem: unknown): number[] {
   try {
-    const { validFrom, validTo } = new X509Certificate(`${pem}`);
-    return [validFrom, validTo].map(Date.parse);
+    const parsed = typeof pem === "string" ? [new X509Certificate(pem)] : [];
+    return parsed.flatMap(({ validFrom, validTo }) => [validFrom, validTo].map(Date.parse));
   } catch {
     return [];
   }
@@ -45,7 +48,9 @@ function validityOf(pem: unknown): number[] {
 export function datesOf(facts: TypeFacts, read: ReadValue): Dates {
   const at = (path?: string): unknown => (path === undefined ? undefined : read(path));
   const first = (times: number[]): number => times.find((time) => !Number.isNaN(time)) ?? NaN;
-  const [from = NaN, to = NaN] = facts.certificate && !facts.expiresAt ? validityOf(read(facts.certificate)) : [];
+  const [from = NaN, to = NaN] = facts.expiresAt
+    ? []
+    : validityOf((facts.certificate ? [facts.certificate] : CERTIFICATES).map(read).find(Boolean));
   const issued = first([dateOf(at(facts.issuedAt)), from]);
   const leaseEnds = dateOf(at(facts.lease?.from)) + (Number(at(facts.lease?.seconds)) || NaN) * 1000;
   const stated = (facts.expiresAt ? [facts.expiresAt] : USUAL).map((path) => dateOf(read(path)));

@@ -1,9 +1,9 @@
 import { TerraformStack, Testing } from "cdktf";
 import { IConstruct } from "constructs";
 import { Finding } from "./finding";
+import { Block } from "../model/configuration";
 import { Duration, Props } from "../props";
 import { Resources } from "../terraform";
-import { Block } from "../model/configuration";
 import { CheckedStack } from "./private/checked-stack";
 import { describe, judge } from "./private/judge";
 import { requireMaxAge, rotatesTooRarely } from "./private/rules/max-age";

@@ -6,9 +6,9 @@ import { CheckedStack } from "./private/checked-stack";
 import { describe, judge, WAIVER } from "./private/judge";
 import { RULES } from "./private/rules";
 import { requireMaxAge } from "./private/rules/max-age";
+import { LifecycleError } from "../terraform/private/errors";
 import { aspectsOn, editRendering, onEverySynthesis } from "../terraform/private/framework";
 import { Json } from "../terraform/private/paths";
-import { LifecycleError } from "../terraform/private/errors";
 
 /** The props of `CredentialChecks`. */
 export interface CredentialChecksProps {
@@ -81,7 +81,8 @@ export class CredentialChecks implements IAspect {
   /** What the last synthesis found, less what is waived. Throws if no stack was checked yet. */
   public get findings(): Finding[] {
     if (this.results.size === 0) {
-      throw new LifecycleError("not-synthesized", 
+      throw new LifecycleError(
+        "not-synthesized",
         "CredentialChecks: findings: no stack was checked yet; synthesize first, and with Testing.synth add the " +
           "checks to the stack, not the App",
       );

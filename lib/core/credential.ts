@@ -13,8 +13,8 @@ import { AfterApply } from "../guards";
 import { Props, SecretValue } from "../props";
 import { Hcl, Remedy, Resources } from "../terraform";
 import { describeAdoption, describeCredential } from "../terraform/private/description";
-import { checkedOnUse } from "../terraform/private/expression";
 import { LifecycleError } from "../terraform/private/errors";
+import { checkedOnUse } from "../terraform/private/expression";
 import { Ids } from "../terraform/private/ids";
 
 /** A credential that can go to any delivery. Every construct that yields one implements this. */
@@ -323,7 +323,10 @@ export abstract class CredentialBase extends Construct implements ICredential {
 
   private get state(): NonNullable<CredentialBase["issued"]> {
     if (!this.issued) {
-      throw new LifecycleError("no-credential-yet", `${this.node.path}: the credential has no resource yet; call issue() in its constructor`);
+      throw new LifecycleError(
+        "no-credential-yet",
+        `${this.node.path}: the credential has no resource yet; call issue() in its constructor`,
+      );
     }
     return this.issued;
   }

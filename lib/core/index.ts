@@ -7,7 +7,7 @@ export * from "./delivery";
 export * from "./delivery-options";
 export * from "./expiry";
 export * from "./generated-password";
-export * from "./generated-secret";
+
 export * from "./generations";
 export * from "./grant-id";
 export * from "./kept-settings";

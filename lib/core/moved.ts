@@ -78,7 +78,10 @@ export class Moved {
 
 function stackAround(construct: IConstruct, method: string): TerraformStack {
   if (!Construct.isConstruct(construct)) {
-    throw new LifecycleError("invalid-prop", `${method}: construct: is not a construct; pass a credential, a schedule, a resource or a parent`);
+    throw new LifecycleError(
+      "invalid-prop",
+      `${method}: construct: is not a construct; pass a credential, a schedule, a resource or a parent`,
+    );
   }
   if (TerraformStack.isStack(construct) || !construct.node.scopes.some(TerraformStack.isStack)) {
     const fix = "pass a construct within a stack; no address holds the id of the stack, or of what is around it";

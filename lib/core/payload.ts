@@ -14,8 +14,8 @@ import { IPattern, Props } from "../props";
 import { survivesTerraform } from "../props/private/values";
 import { Hcl, Marker, Remedy, ResourceOptions } from "../terraform";
 import { escaped } from "../terraform/private/expression";
-import { NOW } from "../terraform/private/times";
 import { Ids } from "../terraform/private/ids";
+import { NOW } from "../terraform/private/times";
 
 /** What a delivery has to write. Its text is safe to give to any resource as it is. */
 export class Payload {

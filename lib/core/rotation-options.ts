@@ -54,7 +54,10 @@ function refuseMember(member: string, fix: string): void {
   // eslint-disable-next-line no-restricted-syntax -- The class is our own.
   Object.defineProperty(IdentityScope, member, {
     get() {
-      throw new LifecycleError("upgrade-step", withStep(`IdentityScope.${member}: no longer exists; ${fix}`, "identityScope"));
+      throw new LifecycleError(
+        "upgrade-step",
+        withStep(`IdentityScope.${member}: no longer exists; ${fix}`, "identityScope"),
+      );
     },
   });
 }

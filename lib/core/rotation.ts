@@ -16,10 +16,10 @@ import { StrategyWiring } from "./strategies/wiring";
 import { describeDriven, describeMarker, describeRecords, forgetMarker } from "../terraform/private/description";
 import { StrategyName } from "../terraform/private/description-format";
 import { lateString } from "../terraform/private/expression";
+import { Ids } from "../terraform/private/ids";
 import { Json } from "../terraform/private/paths";
 import { dependsOn } from "../terraform/private/references";
 import { notBefore, NOW } from "../terraform/private/times";
-import { Ids } from "../terraform/private/ids";
 
 /**
  * The rotations of one credential: when they happen, and the resources that carry each one out.

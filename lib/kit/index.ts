@@ -1,4 +1,5 @@
 /** Helpers that the providers' folders share, and that users do not need. The package does not export them. */
+export * from "../core/generated-secret";
 export * from "../props/private/upgrade";
 export { describeRecords } from "../terraform/private/description";
 export { LifecycleError } from "../terraform/private/errors";

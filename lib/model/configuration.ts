@@ -10,7 +10,6 @@ import {
   MarkerRole,
   parseDescription,
 } from "../terraform/private/description-format";
-import { COMMENT_KEY, ConditionComment, RemedyData } from "../terraform/private/remedy-format";
 import {
   append,
   blockSteps,
@@ -22,6 +21,7 @@ import {
   valuesAt,
   within,
 } from "../terraform/private/paths";
+import { COMMENT_KEY, ConditionComment, RemedyData } from "../terraform/private/remedy-format";
 import { scan } from "../terraform/private/scan";
 
 export const STACK_FILE = "cdk.tf.json";

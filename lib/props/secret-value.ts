@@ -18,7 +18,8 @@ export class SecretValue {
   /** A secret that Terraform resolves: a variable, or an attribute of a resource or data source. */
   public static fromToken(token: string): SecretValue {
     if (!Hcl.isToken(token)) {
-      throw new LifecycleError("invalid-prop", 
+      throw new LifecycleError(
+        "invalid-prop",
         "SecretValue.fromToken: token: is not a token; pass a variable's stringValue or a resource's attribute, " +
           "or use SecretValue.unsafePlainText for literal text",
       );
@@ -59,7 +60,10 @@ export class SecretValue {
 
   /** Throws: a secret in a string template is almost always a mistake. */
   public toString(): string {
-    throw new LifecycleError("secret-as-text", "a SecretValue was used as a string; call unsafeUnwrap() on it, or use deliverTo()");
+    throw new LifecycleError(
+      "secret-as-text",
+      "a SecretValue was used as a string; call unsafeUnwrap() on it, or use deliverTo()",
+    );
   }
 
   /** The text or token as it was given, for a check at synth. Terraform does not know it as sensitive: never emit it. */

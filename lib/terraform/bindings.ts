@@ -2,9 +2,9 @@
 import { TerraformMetaArguments, TerraformResource, TerraformStack } from "cdktf";
 import { Construct, IConstruct } from "constructs";
 
+import { LifecycleError } from "./private/errors";
 import { Json } from "./private/paths";
 import { RawProvider } from "./raw-provider";
-import { LifecycleError } from "./private/errors";
 
 const loaded = new Map<string, unknown>();
 
@@ -24,9 +24,13 @@ export function binding<T>(scope: IConstruct, provider: string, module: string):
       if ((cause as NodeJS.ErrnoException).code !== "MODULE_NOT_FOUND") {
         throw cause;
       }
-      throw new LifecycleError("missing-bindings", `${scope.node.path}: needs the ${provider} provider's bindings; run: npm install ${name}`, {
-        cause,
-      });
+      throw new LifecycleError(
+        "missing-bindings",
+        `${scope.node.path}: needs the ${provider} provider's bindings; run: npm install ${name}`,
+        {
+          cause,
+        },
+      );
     }
   }
   return loaded.get(path) as T;

@@ -1,8 +1,8 @@
 /** Holds the plan review to its rule: no documented edit of a construct fails it. */
-import { Plan } from "../../lib/model/plan/format";
-import { describedCredentials, describedModules } from "../../lib/model/plan/markers";
 import { review } from "../../lib/cli/review/review";
 import { failuresOf } from "../../lib/cli/review/verdict";
+import { Plan } from "../../lib/model/plan/format";
+import { describedCredentials, describedModules } from "../../lib/model/plan/markers";
 import { DESCRIPTION_VARIABLE } from "../../lib/terraform/private/description-format";
 
 /** A review costs two more commands for each apply. With these providers, that is well under a second. */

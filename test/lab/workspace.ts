@@ -45,7 +45,7 @@ export class Workspace {
   /** Further variables for each run, such as `TF_VAR_*`. */
   readonly env: Record<string, string> = {};
   /** Changes the text of each configuration before it is written. */
-  rewrite = (text: string): string => text;
+  rewrite?: (text: string) => string;
   /** Everything that Terraform printed so far. */
   transcript = "";
   /** How many days `advance` has let pass. */
@@ -120,7 +120,8 @@ export class Workspace {
         wait.create_duration = "0s";
       }
     }
-    const text = this.rewrite(JSON.stringify({ ...config, terraform, provider }, null, 1));
+    const json = JSON.stringify({ ...config, terraform, provider }, null, 1);
+    const text = this.rewrite?.(json) ?? json;
     fs.writeFileSync(this.file("cdk.tf.json"), this.daysAhead ? ahead(text, this.daysAhead) : text);
   }
 

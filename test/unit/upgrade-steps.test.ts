@@ -122,7 +122,7 @@ test.each(STEPS.map((program, i) => [i + 1, program] as const))("step %d", (step
 
 test("the changelog has each step", () => {
   const [, section] = fs.readFileSync(path.join(__dirname, "../../CHANGELOG.md"), "utf8").split(/^## /m);
-  expect(section.match(/^\| \d+ /gm)).toEqual(STEPS.map((_, i) => `| ${i + 1} `));
+  expect(section.match(/^\| \d+ /gm)).toEqual([...STEPS, "cdktn, in the install tests"].map((_, i) => `| ${i + 1} `));
 });
 
 test("a revoke of false revokes nothing, and true is refused", () => {

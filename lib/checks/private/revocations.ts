@@ -4,8 +4,8 @@
  * With that prop, a rotation's or a schedule's marker has `count = 1`, and another marker replaces it. Compared as text,
  * removing the prop would look like a change. So all of that is listed as one trigger, which may go away.
  */
-import { Block } from "../../model/configuration";
 import { CheckedStack } from "./checked-stack";
+import { Block } from "../../model/configuration";
 
 /** The name of that trigger. */
 export const REVOKE = "revoke";

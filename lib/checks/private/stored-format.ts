@@ -1,12 +1,12 @@
 /** Lists what users' state depends on, and compares two such lists. */
 import { TerraformResource } from "cdktf";
 import { IConstruct } from "constructs";
-import { Block } from "../../model/configuration";
 import { CheckedStack } from "./checked-stack";
 import { Renames } from "./renames";
 import { isRevocation, REVOKE, revokeOf, withoutRevoke } from "./revocations";
 import { closure, driversOf, renewingArguments, secretArguments, sha256 } from "./wiring";
 import { isWriteOnly } from "../../catalog";
+import { Block } from "../../model/configuration";
 import { blockAddress, pathOf, stepsOf, stringsIn } from "../../terraform/private/paths";
 import { isLiteral, scan } from "../../terraform/private/scan";
 import type { StoredResource } from "../credential-assertions";

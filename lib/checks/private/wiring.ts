@@ -1,7 +1,7 @@
 /** How a change travels from one block to another. */
 import { createHash } from "crypto";
-import { Block, Configuration } from "../../model/configuration";
 import { isVersionArgument, SECRET_NAME, secretsOf, triggersOf } from "../../catalog";
+import { Block, Configuration } from "../../model/configuration";
 import { isLiteral } from "../../terraform/private/scan";
 
 export function sha256(text: string): string {

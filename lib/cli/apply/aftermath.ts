@@ -1,18 +1,20 @@
 /** What `apply` can find out after Terraform has applied a plan, and Terraform itself cannot. */
 import { setTimeout as sleep } from "timers/promises";
-import { Configuration } from "../../model/configuration";
 import { Terraform } from "./terraform";
 import { factsOf } from "../../catalog";
-import { Json } from "../../terraform/private/paths";
+import { Configuration } from "../../model/configuration";
 import { Plan } from "../../model/plan/format";
 import { blockOf } from "../../model/plan/instances";
+import { Json } from "../../terraform/private/paths";
 
 /** The remedies for those of a failed apply's errors that the catalog knows. */
 export function adviceOn(stderr: string, plan: Plan): string[] {
   const text = stderr.replace(/[│\s]+/g, " ");
   const lines = (plan.resource_changes ?? []).flatMap(({ address, type, change }) =>
     (factsOf(type).failures ?? []).flatMap((failure) =>
-      [...text.matchAll(failure.error)].flatMap((match) => failure.advice(match, { ...(change.before ?? change.after), address }) ?? []),
+      [...text.matchAll(failure.error)].flatMap(
+        (match) => failure.advice(match, { ...(change.before ?? change.after), address }) ?? [],
+      ),
     ),
   );
   return [...new Set(lines)];

@@ -11,11 +11,11 @@ import { Ending } from "./ending";
 import { Interrupts, OWN_GROUP } from "./interrupts";
 import { isNamed, VARIABLES } from "./options";
 import { Diagnostic } from "./stops";
+import { Plan } from "../../model/plan/format";
 import { Json } from "../../terraform/private/paths";
 import { olderThan } from "../../terraform/private/versions";
 
 import { Program } from "../program";
-import { Plan } from "../../model/plan/format";
 import { readPlan } from "../review/input";
 
 const ONLY_FOR_APPLY = ["backup", "state-out"];

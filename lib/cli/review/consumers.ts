@@ -4,15 +4,15 @@
  * The best evidence is the old secret itself in a resource's planned values, which no local or module can hide. Where
  * there is none, as with a digest or a write-only argument, the references decide.
  */
+import { readersOfStaleAttribute, readersOfStaleMarker } from "./late-readers";
+import { Link, linker } from "./links";
+import { Consumer } from "./report";
+import { isWriteOnly, versionArguments } from "../../catalog";
 import { Credential } from "../../model/plan/credentials";
 import { belongsTo, isSuperseded } from "../../model/plan/generations";
 import { Graph } from "../../model/plan/graph";
 import { changes, Instance, isSensitive, isUnknown, remains, secretsIn } from "../../model/plan/instances";
-import { readersOfStaleAttribute, readersOfStaleMarker } from "./late-readers";
-import { Link, linker } from "./links";
-import { Consumer } from "./report";
 import { SecretFinder } from "../../model/secret-finder";
-import { isWriteOnly, versionArguments } from "../../catalog";
 import { append, within } from "../../terraform/private/paths";
 
 /** A secret this long is in a value by no accident, even where nothing links the two. */

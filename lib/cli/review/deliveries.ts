@@ -1,14 +1,14 @@
 /** The copies of a credential that a plan deletes, or writes again because they were deleted. */
+import { Names } from "./names";
+import { DeliveryReport } from "./report";
+import { TypeFacts } from "../../catalog";
 import { Constructs } from "../../model/plan/constructs";
 import { Credential } from "../../model/plan/credentials";
 import { Graph } from "../../model/plan/graph";
 import { Instance } from "../../model/plan/instances";
-import { Names } from "./names";
 import { Reasons } from "../../model/plan/reasons";
-import { DeliveryReport } from "./report";
-import { SecretFinder } from "../../model/secret-finder";
 import { writeOnlyArguments } from "../../model/plan/stores";
-import { TypeFacts } from "../../catalog";
+import { SecretFinder } from "../../model/secret-finder";
 
 /** A holder that a new secret replaces makes something from it, such as a certificate, and is no place to read it. */
 function isDerived({ given = [], replacedBy = [] }: TypeFacts): boolean {

@@ -1,6 +1,6 @@
 /** Which resources change as a part of another credential, and so need no row of their own. */
-import { Owner } from "../../model/plan/constructs";
 import { Consumers } from "./consumers";
+import { Owner } from "../../model/plan/constructs";
 import { Credential } from "../../model/plan/credentials";
 import { mainOf } from "../../model/plan/generations";
 import { Graph } from "../../model/plan/graph";

@@ -1,9 +1,9 @@
 /** Resources that take a credential from one of its consumers, and not from the credential itself. */
+import { Consumer } from "./report";
+import { TRIGGER_ARGUMENTS } from "../../catalog";
 import { Graph } from "../../model/plan/graph";
 import { changes, Instance, isUnknown, remains } from "../../model/plan/instances";
 import { Source } from "../../model/plan/references";
-import { Consumer } from "./report";
-import { TRIGGER_ARGUMENTS } from "../../catalog";
 import { within } from "../../terraform/private/paths";
 
 function* readersOf(graph: Graph, read: Instance, isMeant: (source: Source) => boolean): Iterable<[Instance, string]> {

@@ -1,7 +1,7 @@
 /** The names that a report may show. Any of them could have been made from a secret. */
+import { secretsOf } from "../../catalog";
 import { Instance, isSensitive, isUnknown, secretsIn } from "../../model/plan/instances";
 import { SecretFinder } from "../../model/secret-finder";
-import { secretsOf } from "../../catalog";
 import { valuesAt } from "../../terraform/private/paths";
 
 /** No service takes a longer name. */

@@ -1,19 +1,19 @@
 /** From a plan to its report. */
-import { Constructs } from "../../model/plan/constructs";
 import { Consumers } from "./consumers";
-import { Credential, credentialsOf } from "../../model/plan/credentials";
 import { deliveriesOf } from "./deliveries";
 import { partsOf } from "./folding";
-import { Plan } from "../../model/plan/format";
-import { Graph } from "../../model/plan/graph";
-import { Instance, typeOf } from "../../model/plan/instances";
 import { causesOfStaleAttribute, readersOfStaleAttribute } from "./late-readers";
 import { loginsFail } from "./logins";
 import { Names } from "./names";
-import { CredentialAction } from "../../model/plan/outcomes";
 import { Consumer, CredentialReport, Report } from "./report";
 import { schedulesOf } from "./schedules";
 import { factsOf } from "../../catalog";
+import { Constructs } from "../../model/plan/constructs";
+import { Credential, credentialsOf } from "../../model/plan/credentials";
+import { Plan } from "../../model/plan/format";
+import { Graph } from "../../model/plan/graph";
+import { Instance, typeOf } from "../../model/plan/instances";
+import { CredentialAction } from "../../model/plan/outcomes";
 
 function notesOf(plan: Plan, { behindLocals }: Consumers): string[] {
   const deferred = (plan.deferred_changes ?? []).map(({ resource_change }) => factsOf(`${resource_change?.type}`).role);

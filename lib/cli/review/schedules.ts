@@ -1,12 +1,14 @@
 /** When each `time_rotating` is due. */
-import type { Credential } from "../../model/plan/credentials";
-import { Plan } from "../../model/plan/format";
-import { Graph } from "../../model/plan/graph";
-import { blockOf, Instance, remains, typeOf } from "../../model/plan/instances";
 import { ScheduleReport } from "./report";
 import { stragglersOf } from "./stragglers";
 import { alwaysRenews, expiryOf, factsOf, timeOf } from "../../catalog";
 import { hasExpired, hasOldReader } from "../../model/plan/clocks";
+import type { Credential } from "../../model/plan/credentials";
+import { Plan } from "../../model/plan/format";
+import { Graph } from "../../model/plan/graph";
+import { blockOf, Instance, remains, typeOf } from "../../model/plan/instances";
+import { getsSameSecret } from "../../model/plan/same-secret";
+import { writeOnlyArguments } from "../../model/plan/stores";
 import { valuesAt } from "../../terraform/private/paths";
 
 /** The period that `RotationSchedule` gives a clock that must never expire. */
@@ -36,7 +38,10 @@ function droppedClocks({ resource_changes = [], resource_drift = [] }: Plan, gra
 /** The blocks of the clocks whose expiry changes something that is no credential, or is passed on to another stack. */
 function servingClocks(graph: Graph): Set<string> {
   const serving = new Set<string>();
-  for (const { facts, block, dependsOn } of graph.instances.filter((item) => item.action !== "no-op")) {
+  const resends = (item: Instance): boolean => writeOnlyArguments(item).length > 0 && getsSameSecret(graph, item);
+  for (const { facts, block, dependsOn } of graph.instances.filter(
+    (item) => item.action !== "no-op" && !resends(item),
+  )) {
     if (block.startsWith("output.")) {
       const read = graph.sourcesOf(block).flatMap((source) => graph.instancesOf(source).slice(0, 1));
       // An output may only report the clock's dates. One that hands on a marker is a version.

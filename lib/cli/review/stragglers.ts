@@ -1,9 +1,9 @@
 /** The credentials that are meant to rotate with an expired clock, and that the plan leaves as they are. */
+import { isVersionArgument, triggersOf } from "../../catalog";
 import type { Credential } from "../../model/plan/credentials";
 import { Graph } from "../../model/plan/graph";
 import { Instance } from "../../model/plan/instances";
 import { Source } from "../../model/plan/references";
-import { isVersionArgument, triggersOf } from "../../catalog";
 import { append } from "../../terraform/private/paths";
 
 const PERIOD = /^rotation_(years|months|days|hours|minutes)$/;

@@ -1,6 +1,6 @@
 /** What fails a review. */
-import { blockOf } from "../../model/plan/instances";
 import { Report } from "./report";
+import { blockOf } from "../../model/plan/instances";
 
 export interface Policy {
   readonly allowStale?: boolean;

@@ -1,12 +1,12 @@
 /** Who holds a copy of a credential, and whether state does. */
-import { childOf, isWithin, parentOf } from "../../model/place";
 import { Copy } from "./report";
+import { secretsOf } from "../../catalog";
+import { childOf, isWithin, parentOf } from "../../model/place";
 import { secretsIn, sensitiveIn } from "../../model/state/secrets";
 import { Stack } from "../../model/state/stack";
 import { Block, counterpartOf, Instance, soleOf } from "../../model/state/state";
 import { Subject } from "../../model/state/subjects";
 import { isGate } from "../../model/state/wiring";
-import { secretsOf } from "../../catalog";
 import { Ids } from "../../terraform/private/ids";
 
 export interface Copies {

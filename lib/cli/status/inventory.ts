@@ -1,16 +1,16 @@
 /** Lists the credentials in one state. */
-import { Configuration } from "../../model/configuration";
 import { copiesOf } from "./copies";
-import { Timetable, timetableOf } from "../../model/state/generations";
 import { issueDateOf } from "./issue-date";
-import { isWithin } from "../../model/place";
 import { repairsOf, UNCONFIRMED } from "./repairs";
 import { CredentialStatus, timeText } from "./report";
 import { Schedules } from "./schedules";
+import { isAccount } from "../../catalog";
+import { Configuration } from "../../model/configuration";
+import { isWithin } from "../../model/place";
+import { Timetable, timetableOf } from "../../model/state/generations";
 import { Stack, stackOf } from "../../model/state/stack";
 import { Instance, soleOf, StoredState } from "../../model/state/state";
 import { isLeftOver, strategyOf, Subject } from "../../model/state/subjects";
-import { isAccount } from "../../catalog";
 import { append } from "../../terraform/private/paths";
 
 export type Row = Omit<CredentialStatus, "stack" | "folder">;

@@ -1,6 +1,6 @@
 /** When a credential was issued, or what is known of that. */
-import { Generation } from "../../model/state/generations";
 import { childOf, idOf, isWithin } from "../../model/place";
+import { Generation } from "../../model/state/generations";
 import { Stack } from "../../model/state/stack";
 import { Instance, soleOf } from "../../model/state/state";
 import { isStoredCopy, Subject } from "../../model/state/subjects";

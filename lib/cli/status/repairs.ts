@@ -1,6 +1,6 @@
 /** Tells from the markers in state what a failed run has left undone. */
-import { Timetable } from "../../model/state/generations";
 import { childOf, idOf } from "../../model/place";
+import { Timetable } from "../../model/state/generations";
 import { Stack } from "../../model/state/stack";
 import { Block, counterpartOf, Instance } from "../../model/state/state";
 import { isLeftOver, strategyOf, Subject } from "../../model/state/subjects";

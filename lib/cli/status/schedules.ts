@@ -1,10 +1,11 @@
 /** Follows the values in state from a credential back to what rotates it. */
 import { RotatedBy } from "./report";
+import { expiryOf, isVersionArgument, periodOfClock, periodOfService, timeOf, triggersOf } from "../../catalog";
+import { typeOf } from "../../model/plan/instances";
 import { Stack } from "../../model/state/stack";
 import { Block, counterpartOf, Instance } from "../../model/state/state";
 import { isStoredCopy, Subject } from "../../model/state/subjects";
 import { isGate } from "../../model/state/wiring";
-import { expiryOf, isVersionArgument, periodOfClock, periodOfService, timeOf, triggersOf } from "../../catalog";
 import { stringsIn, valuesAt } from "../../terraform/private/paths";
 
 /** The attributes of a clock or a marker that others take as a trigger. */
@@ -85,15 +86,7 @@ export class Schedules {
       }
       const generators = subjects.generatorsOf(instance);
       generators.forEach(reach(isByValue));
-      const readsEphemeral = instance.stored.dependencies?.some((address) => /(^|\.)ephemeral\./.test(address));
-      if (
-        generators.length > 0 &&
-        block.facts.role === "credential" &&
-        !block.facts.issued &&
-        !subject.writes &&
-        !readsEphemeral
-      ) {
-        // The account's own triggers only send the generator's password again.
+      if (!subject.writes && onlyResends(instance, generators.length > 0)) {
         continue;
       }
       const values = triggerValues(instance);
@@ -166,6 +159,15 @@ export class Schedules {
 
 function scheduled(period: number, due: number, startedAt?: number): Schedule {
   return { rotatedBy: "schedule", period, due, startedAt };
+}
+
+/** Whether an account's own triggers only send it the same password again: a generator's, or a variable's. */
+function onlyResends({ block, stored, attributes }: Instance, hasGenerator: boolean): boolean {
+  const isWriteOnly = Object.keys(attributes).some((name) => isVersionArgument(name) && attributes[name]);
+  const mayGetAnother = stored.dependencies?.some((address) =>
+    (hasGenerator ? /^ephemeral\./ : /^(data|ephemeral)\./).test(typeOf(address)),
+  );
+  return block.facts.role === "credential" && !block.facts.issued && (hasGenerator || isWriteOnly) && !mayGetAnother;
 }
 
 const isSignal = ({ facts }: Block): boolean => facts.role === "clock" || facts.role === "marker";

@@ -2,8 +2,8 @@ import { Construct } from "constructs";
 import { AfterApply } from "../../guards";
 import { Props } from "../../props";
 import { Hcl } from "../../terraform";
-import type { CredentialProps } from "../credential";
 import { Ids } from "../../terraform/private/ids";
+import type { CredentialProps } from "../credential";
 
 /**
  * The marker through which consumers read a credential of several resources.

@@ -7,9 +7,9 @@ import { useProvider } from "../../terraform/bindings";
 import { describeMarker, describeRecords } from "../../terraform/private/description";
 import { lateString } from "../../terraform/private/expression";
 import { Fragment } from "../../terraform/private/fragment";
+import { Ids } from "../../terraform/private/ids";
 import { perStack } from "../../terraform/private/per-stack";
 import { latest, NOW } from "../../terraform/private/times";
-import { Ids } from "../../terraform/private/ids";
 
 /** The time of the last revocation while there has been none. */
 const NEVER = "1970-01-01T00:00:00Z";

@@ -5,9 +5,9 @@ import { AfterApply } from "../../guards";
 import { warnOfSpread } from "../../guards/private/spread";
 import { Props } from "../../props";
 import { Hcl, Marker, Resources, RunMarker, Synthesis } from "../../terraform";
+import { Ids } from "../../terraform/private/ids";
 import { NOW } from "../../terraform/private/times";
 import { TrackOptions } from "../rotation-options";
-import { Ids } from "../../terraform/private/ids";
 
 /**
  * The old credential ends in the apply that issues the new one, with no wait: the resource is updated or replaced.

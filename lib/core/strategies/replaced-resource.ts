@@ -4,9 +4,9 @@ import { StrategyContext } from "./wiring";
 import { AfterApply, ReplaceOnChange } from "../../guards";
 import { Hcl, Marker, Resources, RunMarker } from "../../terraform";
 import { describeRecords } from "../../terraform/private/description";
+import { Ids } from "../../terraform/private/ids";
 import { notBefore } from "../../terraform/private/times";
 import { TrackOptions } from "../rotation-options";
-import { Ids } from "../../terraform/private/ids";
 
 /** What the strategies share for a resource that each rotation replaces. */
 export class ReplacedResource {

@@ -10,9 +10,9 @@ import { TerraformResource } from "cdktf";
 import { Construct } from "constructs";
 import { Hcl, Marker, Resources, Synthesis } from "../../terraform";
 import { describeMarker } from "../../terraform/private/description";
+import { Ids } from "../../terraform/private/ids";
 import { Json, stringsIn } from "../../terraform/private/paths";
 import { scan } from "../../terraform/private/scan";
-import { Ids } from "../../terraform/private/ids";
 
 /** Returns a condition for the guard's receipt: the resource was created under the old marker, and nothing has changed. */
 export function keepFormerTrigger(

@@ -29,10 +29,10 @@ export interface Owner {
   readonly stems: string[];
 }
 
-const named = (ids: string): RegExp =>
+const patternOf = (ids: string): RegExp =>
   new RegExp(String.raw`^(.*\.)?terraform_data\.(.+?)_(?:${Ids.rotation}_)?(?:${ids})_[\dA-F]{8}$`);
-const GATE = named(`${Ids.applied}|${Ids.parts}`);
-const START = named(`${Ids.started}[A-Za-z]*`);
+const GATE = patternOf(`${Ids.applied}|${Ids.parts}`);
+const START = patternOf(`${Ids.started}[A-Za-z]*`);
 
 /** The module of a marker, and the part of its name that its construct gives it. */
 function stemOf(block: string, pattern: RegExp): string | undefined {

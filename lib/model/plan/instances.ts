@@ -2,9 +2,9 @@
 import { isDeepStrictEqual } from "util";
 import { Plan, ResourceChange, StateModule, StateResource } from "./format";
 import { factsOf, isWriteOnly, TypeFacts, versionArguments } from "../../catalog";
-import { generatorsByUse } from "../inference";
 import { MarkerKind } from "../../terraform/private/description-format";
 import { isObject, Json, pathOf, stepsOf, stringsIn, valuesAt } from "../../terraform/private/paths";
+import { generatorsByUse } from "../inference";
 
 export type Action = "no-op" | "create" | "update" | "replace" | "delete" | "forget";
 
@@ -103,7 +103,12 @@ export function instancesOf(plan: Plan): Instance[] {
 
   const all = [...listed, ...untouched, ...outputs];
   const generators = generatorsByUse(
-    all.map(({ address, type, change }) => ({ block: blockOf(address), type, values: [change.before, change.after] })),
+    all.map(({ address, type, change }) => ({
+      block: blockOf(address),
+      type,
+      values: [change.before, change.after],
+      dependsOn: stored.get(address)?.depends_on,
+    })),
   );
   const instances = all.map(({ address, type, deposed, action_reason, previous_address, change }, i): Instance => ({
     address,

@@ -1,10 +1,10 @@
 /** What a plan does to one credential, and whether that is meant as a rotation. */
+import { hasExpired } from "./clocks";
 import { Constructs, Owner } from "./constructs";
 import { Graph } from "./graph";
 import { changes, Instance, isUnknown, remains, secretsIn, typeOf } from "./instances";
 import { Reason, Reasons, SWITCHED, UNFINISHED } from "./reasons";
-import { Argument, Source } from "./references";
-import { hasExpired } from "./clocks";
+import { getsSameSecret } from "./same-secret";
 import { changedTriggers, hasLostRotation, isRotationTrigger, markersOn, replaceTriggersOf } from "./wiring";
 import {
   datesOf,
@@ -136,34 +136,6 @@ export class Outcomes {
     });
   }
 
-  /** Whether a raw account is given the password that it has: the plan shows the same one, or it reads generators that stay. */
-  private getsSameSecret({ instance, issued, given, owner }: Subject): boolean {
-    const { graph } = this;
-    const stays = (source: Source): boolean => {
-      const { instances } = graph.match(instance, source);
-      return (
-        instances.length > 0 && instances.every(({ facts, action }) => facts.role === "generator" && action === "no-op")
-      );
-    };
-    const inUse = graph.argumentsOf(instance.block).filter(({ name }) => given.includes(name));
-    const isSame = ({ name, sources, isHidden, isConstant }: Argument): boolean =>
-      isWriteOnly(name)
-        ? !isHidden && sources.length > 0 && sources.every(stays)
-        : (isConstant || sources.length > 0) && !changes(instance, name);
-    return (
-      !owner &&
-      issued.length === 0 &&
-      inUse.length > 0 &&
-      inUse.every(isSame) &&
-      !this.takesOtherArgument(instance, given)
-    );
-  }
-
-  /** Whether the account changes between a plain argument and its write-only twin. */
-  private takesOtherArgument(instance: Instance, given: readonly string[]): boolean {
-    return given.some((path) => !isWriteOnly(path) && changes(instance, path));
-  }
-
   private replaced(subject: Subject): Outcome {
     const { instance, given, owner } = subject;
     if (instance.forgetsOld) {
@@ -181,7 +153,7 @@ export class Outcomes {
       // A new certificate for a key costs no secret.
       return ["rotated", this.why.of(instance, instance.replacePaths)];
     }
-    if (!instance.createsFirst && this.getsSameSecret(subject) && instance.reason === "replace_by_triggers") {
+    if (instance.reason === "replace_by_triggers" && !owner && getsSameSecret(this.graph, instance)) {
       return ["replaced", [{ cause: "replace_triggered_by fired, and it gets the password that it had" }]];
     }
     const rotating = rotatingArguments(subject);
@@ -274,7 +246,7 @@ export class Outcomes {
       (path) =>
         changes(instance, path) &&
         !(isTakenOver && isDeclared(subject, path)) &&
-        !(isVersionArgument(path) && this.getsSameSecret(subject)),
+        !(isVersionArgument(path) && !owner && getsSameSecret(graph, instance)),
     );
     if (changed.length > 0) {
       return ["rotated", why.of(instance, changed)];

@@ -1,11 +1,11 @@
 /** A state in Terraform's format 4, as `state pull` prints it: its blocks, and which depends on which. */
-import { Configuration } from "../configuration";
-import { childOf, idOf, Place, placeFor } from "../place";
 import { Dates, datesOf, factsOf, timeOf, TypeFacts } from "../../catalog";
-import { generatorsByUse } from "../inference";
 import { GenerationBlocks } from "../../terraform/private/description-format";
-import { append, Json, stepsOf, valuesAt } from "../../terraform/private/paths";
 import { Ids } from "../../terraform/private/ids";
+import { append, Json, stepsOf, valuesAt } from "../../terraform/private/paths";
+import { Configuration } from "../configuration";
+import { generatorsByUse } from "../inference";
+import { childOf, idOf, Place, placeFor } from "../place";
 
 export interface StoredInstance {
   readonly index_key?: string | number;
@@ -124,13 +124,19 @@ export class State {
     this.adopted = new Set(
       description ? description.adopted : ["moved.to", "import.to"].flatMap((path) => valuesAt(json, path)),
     );
-    this.generators = generatorsByUse(
-      (stored.resources ?? []).map(({ module, type, name, instances }) => ({
+    this.generators = generatorsByUse([
+      ...(stored.resources ?? []).map(({ module, type, name, instances }) => ({
         block: `${module ? `${module}.` : ""}${type}.${name}`,
         type,
         values: instances.map(({ attributes }) => attributes),
+        dependsOn: instances[0]?.dependencies,
       })),
-    );
+      ...Object.entries(this.outputs).map(([name, output]) => ({
+        block: `output.${name}`,
+        type: "output",
+        values: [output],
+      })),
+    ]);
     for (const { module, mode, type, name, instances } of stored.resources ?? []) {
       if ((mode === "managed" || mode === "data") && instances.length > 0) {
         const block = this.add(module ? `${module}.` : "", mode === "data" ? `data.${type}` : type, name);

@@ -6,8 +6,8 @@
  */
 import { childOf, idOf, parentOf, Place } from "../place";
 import { Block, Instance, soleOf, State } from "./state";
-import { append } from "../../terraform/private/paths";
 import { Ids } from "../../terraform/private/ids";
+import { append } from "../../terraform/private/paths";
 
 const STARTS = [Ids.started, Ids.startedWithOverlap, Ids.startedKeepingPrevious];
 const GATES = [Ids.applied, `${Ids.applied}WithOverlap`, Ids.switched, Ids.sent];

@@ -18,18 +18,21 @@ const rdsDatabase = (password: string, identifier: string, username: string): Ty
 
 const user = (name: string, ...given: string[]): TypeFacts => ({ role: "credential", given, namedBy: [name] });
 
-const TWO_KEYS: KnownFailure[] = [{
+const TWO_KEYS: KnownFailure[] = [
+  {
     error: /creating IAM Access Key \(([\w+=,.@-]+)\).*?LimitExceeded/g,
-    advice: ([, user], key) =>
-      key.user === user
+    advice: ([, name], accessKey) =>
+      accessKey.user === name
         ? [
-            `The IAM user ${user} has two keys, and both still work. Delete the one that this stack does not manage, or set ` +
+            `The IAM user ${name} has two keys, and both still work. Delete the one that this stack does not manage, or set ` +
               "the strategy RotationStrategy.inPlace(), which deletes the old key first.",
           ]
         : undefined,
-}];
+  },
+];
 
-const BLOCKED_NAME: KnownFailure[] = [{
+const BLOCKED_NAME: KnownFailure[] = [
+  {
     error: /creating Secrets Manager Secret \(([\w/+=.@-]+)\).*?scheduled for deletion/g,
     advice: ([, name], secret) =>
       secret.name === name
@@ -38,7 +41,8 @@ const BLOCKED_NAME: KnownFailure[] = [{
             `terraform import ${secret.address} "$(aws secretsmanager restore-secret --secret-id ${name} --query ARN --output text)"`,
           ]
         : undefined,
-}];
+  },
+];
 
 export const AWS: TypeTable = {
   aws_db_instance: { ...rdsDatabase("password", "db_name", "username"), namedBy: ["identifier", "username"] },
@@ -60,7 +64,8 @@ export const AWS: TypeTable = {
     ...key("secret", "user", "pgp_key"),
     issued: ["secret", "ses_smtp_password_v4"],
     namedBy: ["user"],
-    issuedAt: "create_date", failures: TWO_KEYS,
+    issuedAt: "create_date",
+    failures: TWO_KEYS,
   },
   aws_iam_user_login_profile: { ...key("password", "user", "pgp_key", "password_length"), namedBy: ["user"] },
   aws_iam_service_specific_credential: {

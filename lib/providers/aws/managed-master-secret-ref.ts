@@ -10,8 +10,8 @@ import { masterSource } from "./private/master-source";
 import { SECRET_KEY } from "./private/secret";
 import { guardSecretKey } from "./private/secret-key";
 import { IRole } from "./types";
-import { Hcl, Marker, Props, Resources } from "../../public";
 import { Ids } from "../../kit";
+import { Hcl, Marker, Props, Resources } from "../../public";
 
 /**
  * The secret that holds a database's master password, whether AWS manages that or not.

@@ -1,4 +1,5 @@
 import { Construct } from "constructs";
+import { Ids } from "../../kit";
 import {
   Adopt,
   Adoption,
@@ -14,7 +15,6 @@ import {
   SecretValue,
 } from "../../public";
 import { binding } from "../../terraform/bindings";
-import { Ids } from "../../kit";
 
 type AccessKeyModule = typeof import("@cdktf/provider-aws/lib/iam-access-key");
 

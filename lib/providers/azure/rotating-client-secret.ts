@@ -3,6 +3,7 @@ import { Construct } from "constructs";
 
 import { caseless, requireGuid } from "./private/ids";
 import { IEntraApplication } from "./types";
+import { Ids } from "../../kit";
 import {
   Adopt,
   Adoption,
@@ -22,7 +23,6 @@ import {
   RotationProps,
   SecretValue,
 } from "../../public";
-import { Ids } from "../../kit";
 
 /** The props of `RotatingClientSecret`. */
 export interface RotatingClientSecretProps extends RotationProps, ExpiryOptions, ResourceOptions {

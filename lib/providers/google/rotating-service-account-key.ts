@@ -1,6 +1,7 @@
 import { Construct } from "constructs";
 import { requireAccess, requireDeletion, warnOfRefusedDelete } from "./private/key-checks";
 import { requireServiceAccount } from "./private/names";
+import { Ids } from "../../kit";
 import {
   Adopt,
   Adoption,
@@ -17,7 +18,6 @@ import {
   RotationProps,
   SecretValue,
 } from "../../public";
-import { Ids } from "../../kit";
 
 /** The props of `RotatingServiceAccountKey`. */
 export interface RotatingServiceAccountKeyProps extends RotationProps, ResourceOptions {

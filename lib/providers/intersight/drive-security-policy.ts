@@ -4,6 +4,7 @@ import { ManualDriveKey, RemoteDriveKey } from "./drive-keys";
 import { KeySetting } from "./private/key-setting";
 import { organization, tags } from "./private/objects";
 import { requireFixedProvider } from "./private/provider-release";
+import { Ids } from "../../kit";
 import {
   Adopt,
   Adoption,
@@ -18,7 +19,6 @@ import {
   Resources,
   Synthesis,
 } from "../../public";
-import { Ids } from "../../kit";
 
 /** The props of `DriveSecurityPolicy`. Give one of `manualKey` and `remoteKey`. */
 export interface DriveSecurityPolicyProps extends ResourceOptions {

@@ -2,10 +2,9 @@ import { createHash } from "crypto";
 import { Lazy, TerraformResource } from "cdktf";
 import { Construct } from "constructs";
 import { checkContent } from "./private/adoption";
-import { requireNamespace, requireObjectName, SECRET_KEYS } from "../../kit";
 import { restart } from "./private/restart";
 import { Workload } from "./workload";
-import { upgradeError, warnIfRemoved } from "../../kit";
+import { requireNamespace, requireObjectName, SECRET_KEYS, upgradeError, warnIfRemoved } from "../../kit";
 import {
   CredentialFormat,
   DeliveryBase,

@@ -3,7 +3,8 @@ import { account, KnownFailure, TypeTable } from "../../kit/facts";
 
 const identifier = (name: unknown): string => `"${String(name).replace(/"/g, '""')}"`;
 
-const FAILURES: KnownFailure[] = [{
+const FAILURES: KnownFailure[] = [
+  {
     error: /could not delete role (.+?): pq: role .+? cannot be dropped/g,
     advice([, name], role) {
       const [login, owner] = [name, role.assume_role].map(identifier);
@@ -15,7 +16,8 @@ const FAILURES: KnownFailure[] = [{
           ]
         : undefined;
     },
-}, {
+  },
+  {
     error: /error creating role (.+?): pq: role .+? already exists/g,
     advice([, name], role) {
       // The name of a new generation's login may be unknown in the plan.
@@ -27,7 +29,8 @@ const FAILURES: KnownFailure[] = [{
           ]
         : undefined;
     },
-}];
+  },
+];
 
 export const POSTGRESQL: TypeTable = {
   postgresql_role: { ...account("password", "name"), namedBy: ["name"], logsInIf: "login", failures: FAILURES },

@@ -2,9 +2,9 @@ import { Construct } from "constructs";
 import { BCRYPT_BYTES, stableHash, TOO_LONG } from "./private/hash";
 import { Shape, shapeOf } from "./private/shape";
 import { RotatingSecretProps } from "./secret-props";
-import { CredentialBase, GeneratedSecret, Hcl, Props, Rotation, SecretValue } from "../../public";
+import { GeneratedSecret, Ids } from "../../kit";
+import { CredentialBase, Hcl, Props, Rotation, SecretValue } from "../../public";
 import { useProvider } from "../../terraform/bindings";
-import { Ids } from "../../kit";
 
 /**
  * A random token, webhook secret or key that is new with each rotation.

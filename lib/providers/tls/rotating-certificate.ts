@@ -8,8 +8,8 @@ import { privateKey } from "./private/private-key";
 import { requireStrategy } from "./private/strategy";
 import { chainOf, issuerOf, trustedOf } from "./private/trust";
 import { nextValidity, validityOf } from "./private/validity";
-import { CredentialBase, CredentialFormat, Expiry, Hcl, IDelivery, Props, Rotation, SecretValue } from "../../public";
 import { Ids } from "../../kit";
+import { CredentialBase, CredentialFormat, Expiry, Hcl, IDelivery, Props, Rotation, SecretValue } from "../../public";
 
 /**
  * An X.509 certificate and its key, both new with each rotation. State holds the key.

@@ -2,6 +2,7 @@ import { Construct } from "constructs";
 import { KeyAlgorithm } from "./key-algorithm";
 import { privateKey } from "./private/private-key";
 import { requireStrategy } from "./private/strategy";
+import { Ids } from "../../kit";
 import {
   Adoption,
   CredentialBase,
@@ -14,7 +15,6 @@ import {
   RotationProps,
   SecretValue,
 } from "../../public";
-import { Ids } from "../../kit";
 
 /** The props of `RotatingSigningKey`. */
 export interface RotatingSigningKeyProps extends RotationProps, ResourceOptions {

@@ -23,7 +23,8 @@ const DATABASE_SECRETS = [
   "snowflake.private_key_wo",
 ];
 
-const TAKEN_PATH: KnownFailure[] = [{
+const TAKEN_PATH: KnownFailure[] = [
+  {
     error: /URL: PUT \S*?\/v1\/(\S+) .*?check-and-set parameter did not match/g,
     advice: ([, path], claim) =>
       encodeURI(String(claim.path)) === path
@@ -32,7 +33,8 @@ const TAKEN_PATH: KnownFailure[] = [{
               "or use Moved.from if this stack wrote it under another id.",
           ]
         : undefined,
-}];
+  },
+];
 
 const KEY_VALUE: TypeTable = {
   vault_kv_secret_v2: {
@@ -63,6 +65,16 @@ const ISSUED: TypeTable = {
   vault_approle_auth_backend_role_secret_id: {
     ...issues("secret_id", "backend", "role_name"),
     issued: ["secret_id", "wrapping_token"],
+  },
+  vault_pki_secret_backend_root_cert: {
+    role: "holder",
+    namedBy: ["backend", "common_name"],
+    certificate: "certificate",
+  },
+  vault_pki_secret_backend_root_sign_intermediate: {
+    role: "holder",
+    namedBy: ["backend", "common_name"],
+    certificate: "certificate",
   },
   vault_pki_secret_backend_sign: { role: "holder", namedBy: ["backend", "common_name"], ...CERTIFICATE },
   vault_approle_auth_backend_login: {

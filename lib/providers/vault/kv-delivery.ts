@@ -5,9 +5,8 @@ import { describe, Place, placeOf, trimmed } from "./private/place";
 import { readPolicy } from "./private/policy";
 import { kvSecret, WrittenVersion } from "./private/secret";
 import { IVaultDelivery, VaultDeliveryOptions } from "./types";
-import { whenDelivered } from "../../kit";
+import { whenDelivered, Ids } from "../../kit";
 import { DeliveryBase, DeliveryConfig, Hcl, Marker, Payload, Props } from "../../public";
-import { Ids } from "../../kit";
 
 /** See `Delivery.vaultKv`. */
 export class VaultKvDelivery extends DeliveryBase implements IVaultDelivery {

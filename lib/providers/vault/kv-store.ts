@@ -5,7 +5,7 @@ import { describe, Place, placeOf } from "./private/place";
 import { readPolicy } from "./private/policy";
 import { kvSecret, SECRET_TYPE, WrittenVersion, WrittenVersionProps } from "./private/secret";
 import { IVaultStore, VaultWriteOptions } from "./types";
-import { whenStored } from "../../kit";
+import { whenStored, Ids } from "../../kit";
 import {
   EphemeralResource,
   Hcl,
@@ -17,7 +17,6 @@ import {
   Rotation,
   SavedPassword,
 } from "../../public";
-import { Ids } from "../../kit";
 
 interface Saved {
   readonly scope: Construct;

@@ -4,6 +4,7 @@ import { CREDENTIAL_TYPES, namedAccounts, requireName, RESOURCE_TYPES, upperCase
 import { local, lookUp } from "./private/lookup";
 import { digestOf, passwordWrite } from "./private/password-write";
 import { requireNewPasswords } from "./private/task-check";
+import { Ids } from "../../kit";
 import {
   CredentialBase,
   Hcl,
@@ -15,7 +16,6 @@ import {
   RotationOptions,
   SecretValue,
 } from "../../public";
-import { Ids } from "../../kit";
 
 /**
  * The props of `VcfDiscoveredRotation`. With neither `schedule` nor `trigger`, each account rotates once.

@@ -2,9 +2,8 @@ import { Construct } from "constructs";
 import { IVcfCredential, VcfAccount } from "./account";
 import { Account, checkedAccount, claim, identityOf } from "./private/accounts";
 import { RotatedAccount } from "./private/rotated-account";
-import { upgradeError } from "../../kit";
+import { upgradeError, Ids } from "../../kit";
 import { Adoption, CredentialBase, Hcl, Props, ResourceOptions, Rotation, RotationOptions } from "../../public";
-import { Ids } from "../../kit";
 
 /** An account in a `VcfRotation`. */
 export interface VcfRotationAccount extends VcfAccount {

@@ -37,7 +37,7 @@ const branchesOf = (node: Tree): Branch[] =>
 const EDITS: ((branch: Branch, other: Tree) => unknown)[] = [
   ({ items }) => items.reverse(),
   ({ items }, other) => items.push(other),
-  ({ items }) => items.splice(items.findIndex((item) => typeof item !== "object" && item !== SECRET) >>> 0, 1),
+  ({ items }) => items.some((item, i) => typeof item !== "object" && item !== SECRET && items.splice(i, 1)),
   ({ items }, other) => items.splice(0, Number(typeof items[0] !== "object" && items[0] !== SECRET), other),
 ];
 

@@ -114,7 +114,14 @@ scenario(
         token.deliverTo(to(ws, "token"));
         const body = { metadata: { namespace: ws.id, name: "settings" } };
         const host = new lib.RawDataSource(stack, "Settings", { type: "kubernetes_config_map_v1", body });
-        const value = new TerraformLocal(stack, "Value", `${token.version}@${host.getStringAttribute("data.host")}`);
+        const metadata = { namespace: ws.id, name: "owned" };
+        const owned = new VerbatimResource(stack, "owned", "kubernetes_config_map_v1", {
+          metadata,
+          data: { port: "1" },
+        });
+        owned.lifecycle = { ignoreChanges: ["data"] };
+        const place = `${host.getStringAttribute("data.host")}:${owned.getStringAttribute("data.port")}`;
+        const value = new TerraformLocal(stack, "Value", `${token.version}@${place}`);
         new RawResource(stack, "Reader", { type: "terraform_data", body: { input: value.asString } });
       });
     build("1");
@@ -126,6 +133,12 @@ scenario(
     ]);
     await setHost("a");
     await nightly(ws);
+
+    await ws.kubernetes.call("PUT", `${path}/owned`, { metadata: { name: "owned" }, data: { port: "2" } });
+    build("3");
+    expect(await refused(ws)).toEqual([
+      "kubernetes_config_map_v1.owned: was changed outside Terraform, and other resources would follow it",
+    ]);
   },
   CONTROL,
 );

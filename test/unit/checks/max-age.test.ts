@@ -102,3 +102,18 @@ test("the checks apply the policy only with maxAge, and a waiver exempts a crede
   expect(findings({ maxAge: days(90) })).toEqual(["warning rotates-too-rarely stack/Idle/Resource"]);
   expect(findings({ maxAge: days(90), strict: true })).toEqual(["error rotates-too-rarely stack/Idle/Resource"]);
 });
+
+test("a clock that only sends the same password again does not rotate it", () => {
+  const stack = (keepers?: object) =>
+    raw({
+      "time_rotating.c": { rotation_days: 30 },
+      "random_password.p": { length: 20, keepers },
+      "postgresql_role.r": {
+        login: true,
+        password_wo: "${random_password.p.result}",
+        password_wo_version: "${time_rotating.c.id}",
+      },
+    });
+  expect(() => assert(stack())).toThrow("never rotates by age");
+  expect(() => assert(stack({ due: "${time_rotating.c.id}" }))).not.toThrow();
+});

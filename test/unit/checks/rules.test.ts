@@ -172,6 +172,8 @@ const CASES: Record<string, { error?: Blocks; warning?: Blocks; none: Blocks }> 
       "a past expiry": { "time_rotating.c": { rotation_rfc3339: "2020-01-01T00:00:00Z" } },
       "a past start": { "time_rotating.c": { rfc3339: "2020-01-01T00:00:00Z", rotation_days: "90" } },
       "timestamp()": { "random_password.p": { keepers: { at: "${timestamp()}" } } },
+      "an early renewal": { "tls_self_signed_cert.c": { validity_period_hours: 24, early_renewal_hours: "48" } },
+      "Vault's default renewal": { "vault_pki_secret_backend_cert.c": { ttl: "24h", auto_renew: true } },
     },
     warning: { "a future expiry": { "time_rotating.c": { rotation_rfc3339: "2999-01-01T00:00:00Z" } } },
     none: {
@@ -270,6 +272,9 @@ const CASES: Record<string, { error?: Blocks; warning?: Blocks; none: Blocks }> 
       alone: ignoring({}),
       all: ignoring({ ignore_changes: "all" }),
       "an unlisted type": ignoring({}, {}, "mysql_user"),
+      "GitHub's newer argument": {
+        "github_actions_secret.s": { value: "${var.p}", lifecycle: { ignore_changes: ["value"] } },
+      },
       "a trigger on something else": ignoring({ replace_triggered_by: ["terraform_data.g"] }, gate("${var.other}")),
       "a fingerprint that nothing uses": ignoring({}, gate("${sha256(var.p)}")),
       "the version of a write-only argument": {

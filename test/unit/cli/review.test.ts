@@ -1,9 +1,9 @@
 /** What the review makes of plans that are costly to make for real, or that the lab's programs cannot make. */
 import { PlanBuilder, reading, Resource } from "./plan-builder";
-import { Plan } from "../../../lib/model/plan/format";
 import { FORMATS } from "../../../lib/cli/review/render";
 import { review } from "../../../lib/cli/review/review";
 import { exitCodeOf, failuresOf } from "../../../lib/cli/review/verdict";
+import { Plan } from "../../../lib/model/plan/format";
 
 const NOW = Date.parse("2026-06-01T00:00:00Z");
 const SECRET = "The-old-secret-of-24-bytes";
@@ -25,6 +25,96 @@ const update = (before: object, after: object, more: Resource = {}): Resource =>
   before: { ...before },
   after: { ...before, ...after },
   ...more,
+});
+
+describe("a secret that is only sent again", () => {
+  const expired = {
+    actions: ["create"],
+    after: { rotation_days: 1 },
+    drifted: { rotation_rfc3339: "2026-05-01T00:00:00Z" },
+  };
+  const sent = (address: string, argument: string, source: object, unknown = true) =>
+    new PlanBuilder()
+      .add("time_rotating.c", expired)
+      .add("random_password.p", { before: { result: SECRET } })
+      .add(address, {
+        actions: ["update"],
+        before: { [`${argument}_version`]: 1 },
+        after: unknown ? {} : { [`${argument}_version`]: 2 },
+        unknown: { [`${argument}_version`]: unknown },
+        expressions: { [argument]: source, [`${argument}_version`]: reading("time_rotating.c.unix") },
+        dependsOn: ["time_rotating.c", ...(JSON.stringify(source).includes("var.") ? [] : ["random_password.p"])],
+      });
+
+  test.each([
+    ["aws_db_instance.d", "password_wo", "random_password.p.result"],
+    ["aws_db_instance.d", "password_wo", "local.password"],
+    ["aws_db_instance.d", "password_wo", "var.password"],
+    ["aws_ssm_parameter.d", "value_wo", "random_password.p.result"],
+  ])("to %s.%s from %s leaves its schedule overdue", (address, argument, source) => {
+    expect(reviewed(sent(address, argument, reading(source)))).toMatchObject({ code: 8, actions: [] });
+  });
+
+  test("is not one from an ephemeral generator, or a variable whose version a person raises", () => {
+    const ephemeral = sent("aws_db_instance.d", "password_wo", reading("ephemeral.random_password.e.result"));
+    expect(reviewed(ephemeral)).toMatchObject({ code: 0, actions: ["rotated"] });
+    expect(reviewed(sent("aws_db_instance.d", "password_wo", reading("var.password"), false)).actions).toEqual([
+      "rotated",
+    ]);
+  });
+});
+
+test.each<[string, (text: string) => string]>([
+  ["hex", (text) => Buffer.from(text).toString("hex")],
+  ["base64 for URLs", (text) => `https://a.test/?t=x${Buffer.from(`>>>?${text}`).toString("base64url")}&b=1`],
+  ["base64 in lines", (text) => `key: |\n  ${Buffer.from(text).toString("base64").replace(/.{8}/g, "$&\n  ")}`],
+  [
+    "base64 that is escaped for a URL",
+    (text) => `t=${encodeURIComponent(Buffer.from(`???${text}`).toString("base64"))}`,
+  ],
+  ["XML", (text) => `<a>${text.replace("&", "&amp;").replace("<", "&lt;")}</a>`],
+])("an old secret is found in %s", (_, encode) => {
+  const old = "an&old<secret?>>of-some-length";
+  const plan = new PlanBuilder().add("aws_iam_access_key.k", { actions: ["delete"], before: { secret: old } });
+  expect(reviewed(plan.add("a_b.c", { before: { v: encode(old) } })).consumers).toEqual(["stale a_b.c"]);
+});
+
+test("a description of a later format is an error, and a marker's name alone means nothing", () => {
+  expect(() => reviewed(new PlanBuilder().describe({ format: 2 as 1 }))).toThrow("upgrade the command");
+
+  const own = "terraform_data.X_Trigger_0123ABCD";
+  const before = { triggers_replace: { manual: "1" } };
+  const plan = new PlanBuilder()
+    .add(own, {
+      actions: ["delete", "create"],
+      before,
+      after: { triggers_replace: { manual: "2" } },
+      replacePaths: [["triggers_replace"]],
+    })
+    .add("aws_iam_access_key.k", {
+      actions: ["delete", "create"],
+      before: { secret: SECRET },
+      reason: "replace_by_triggers",
+      dependsOn: [own],
+    });
+  expect(reviewed(plan).credentials[0].reasons).toEqual([{ cause: "triggers_replace changed", address: own }]);
+});
+
+test("a cause keeps its apostrophe", () => {
+  const marker = "terraform_data.Tls_Rotation_Started_0123ABCD";
+  const [before, after] = ["1", "2"].map((on_ca) => ({ triggers_replace: { on_ca } }));
+  const plan = new PlanBuilder()
+    .add(marker, { actions: ["delete", "create"], before, after, replacePaths: [["triggers_replace"]] })
+    .add("tls_private_key.k", {
+      actions: ["delete", "create"],
+      before: { private_key_pem: SECRET },
+      reason: "replace_by_triggers",
+      dependsOn: [marker],
+    })
+    .describe({
+      markers: [{ role: "rotation", causes: { on_ca: "the CA's certificate changed" }, addresses: [marker] }],
+    });
+  expect(reviewed(plan).printed.match(/the CA.s/g)).toEqual(Array(3).fill("the CA's"));
 });
 
 describe("a key", () => {

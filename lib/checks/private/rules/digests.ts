@@ -2,9 +2,9 @@
 import { leavesOf, Rule } from "./rule";
 import { isNoticed, ONE_WAY, secretIn } from "./secrets";
 import { isWriteOnly, TRIGGER_ARGUMENTS } from "../../../catalog";
+import { Block, Configuration } from "../../../model/configuration";
 import { within } from "../../../terraform/private/paths";
 import { FindingLevel } from "../../finding";
-import { Block, Configuration } from "../../../model/configuration";
 import { follows, secretArguments } from "../wiring";
 
 const KEEP =

@@ -1,9 +1,9 @@
 /** Rules on attributes that a plan shows wrongly. A "late" one is planned as unchanged, and changes in the apply. */
 import { cureOr, onAffectedRelease, Rule } from "./rule";
 import { LateAttribute, TRIGGER_ARGUMENTS } from "../../../catalog";
+import { Block, Configuration, Read, reads } from "../../../model/configuration";
 import { stringsIn, within } from "../../../terraform/private/paths";
 import { FindingLevel } from "../../finding";
-import { Block, Configuration, Read, reads } from "../../../model/configuration";
 import { follows } from "../wiring";
 
 /** Whether a marker is applied after the source, and replaced whenever the late attribute will change. */

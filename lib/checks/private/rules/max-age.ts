@@ -2,9 +2,9 @@
 import { IConstruct } from "constructs";
 import { Rule, Violation } from "./rule";
 import { isAccount, periodInWords, periodOfClock, periodOfService, ReadValue } from "../../../catalog";
+import { Block } from "../../../model/configuration";
 import { Duration, Props } from "../../../props";
 import { FindingLevel } from "../../finding";
-import { Block } from "../../../model/configuration";
 import { CheckedStack } from "../checked-stack";
 import { closure, driversOf } from "../wiring";
 

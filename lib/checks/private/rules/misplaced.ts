@@ -2,10 +2,10 @@
 import { leavesOf, Rule } from "./rule";
 import { secretIn } from "./secrets";
 import { isWriteOnly } from "../../../catalog";
+import { Block } from "../../../model/configuration";
 import { blockAddress, isObject, stepsOf, within } from "../../../terraform/private/paths";
 import { isLiteral } from "../../../terraform/private/scan";
 import { FindingLevel } from "../../finding";
-import { Block } from "../../../model/configuration";
 import { secretArguments } from "../wiring";
 
 export const secretInImport: Rule = {

@@ -1,8 +1,8 @@
 import { Fault } from "../../../catalog";
+import { Block } from "../../../model/configuration";
 import { Duration } from "../../../props";
 import { olderThan } from "../../../terraform/private/versions";
 import { FindingLevel } from "../../finding";
-import { Block } from "../../../model/configuration";
 import { CheckedStack } from "../checked-stack";
 
 export interface Violation {

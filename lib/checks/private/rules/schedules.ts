@@ -1,10 +1,10 @@
 /** Rules on when a rotation fires. */
 import { Rule } from "./rule";
 import { alwaysRenews, expiryOf, isVersionArgument, timeOf, triggersOf } from "../../../catalog";
+import { Block, Reference } from "../../../model/configuration";
 import { stringsIn } from "../../../terraform/private/paths";
 import { isLiteral } from "../../../terraform/private/scan";
 import { FindingLevel } from "../../finding";
-import { Block, Reference } from "../../../model/configuration";
 import { CheckedStack } from "../checked-stack";
 import { closure, driversOf } from "../wiring";
 

@@ -1,9 +1,9 @@
 /** Rules on where secrets go. */
 import { Rule } from "./rule";
 import { isWriteOnly, SECRET_NAME, secretsOf, TRIGGER_ARGUMENTS, versionArguments } from "../../../catalog";
+import { Block, Configuration, Expression, reads, Reference } from "../../../model/configuration";
 import { within } from "../../../terraform/private/paths";
 import { FindingLevel } from "../../finding";
-import { Block, Configuration, Expression, reads, Reference } from "../../../model/configuration";
 import { closure, follows, secretArguments } from "../wiring";
 
 /** Functions whose result does not give their argument away. */

@@ -16,10 +16,10 @@ import { Shape } from "./schemas";
 import { agrees, childOf, contains, hasDrifted, isEmpty, isNull, keysOf, OPEN, Saving } from "./values";
 import { argumentOf, Wiring } from "./wiring";
 import { isWriteOnly } from "../../../catalog";
-import { isObject, valuesAt, within } from "../../../terraform/private/paths";
+import { Configuration } from "../../../model/configuration";
 import { Graph } from "../../../model/plan/graph";
 import { Instance } from "../../../model/plan/instances";
-import { Configuration } from "../../../model/configuration";
+import { isObject, valuesAt, within } from "../../../terraform/private/paths";
 
 export const CHANGES = "would change";
 export const UNPROVEN = "may have been edited, which this plan cannot show";
@@ -90,6 +90,11 @@ export class Attributes {
       const present = evaluator.valueOf(node.written, instance);
       return [{ ...node, present: outside.lookUpsHold(instance, node.written, evaluator) ? present : OPEN }];
     });
+  }
+
+  /** The arguments and attributes that the plan changes. */
+  get changing(): string[] {
+    return this.nodes.map(({ path }) => path);
   }
 
   /** By argument, why its change is refused. A key within one may be a secret, so is not given. */

@@ -2,12 +2,12 @@
 import { Owners } from "./owners";
 import { PLACEHOLDER } from "./stand-ins";
 import { childOf, keysOf } from "./values";
-import { stringsIn } from "../../../terraform/private/paths";
 import { Credential } from "../../../model/plan/credentials";
 import { issuedAt } from "../../../model/plan/generations";
 import { Graph } from "../../../model/plan/graph";
 import { Instance, secretsIn } from "../../../model/plan/instances";
 import { formsOf, SecretFinder } from "../../../model/secret-finder";
+import { stringsIn } from "../../../terraform/private/paths";
 
 /** What is not a secret, and is new with each rotation of a credential, a marker or a clock. */
 const VERSIONS = ["id", "name", "rfc3339", "rotation_rfc3339"];

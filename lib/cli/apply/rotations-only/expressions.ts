@@ -1,10 +1,10 @@
 /** What an expression in the stack's JSON gives on the state as it is. */
 import { OPEN } from "./values";
+import { Configuration } from "../../../model/configuration";
+import { Instance } from "../../../model/plan/instances";
 import { templateToExpression } from "../../../terraform/private/literal";
 import { isObject, stepsOf } from "../../../terraform/private/paths";
 import { isLiteral } from "../../../terraform/private/scan";
-import { Instance } from "../../../model/plan/instances";
-import { Configuration } from "../../../model/configuration";
 import { Terraform } from "../terraform";
 
 /** A value of the JSON syntax, in the native one. */

@@ -8,14 +8,14 @@ import { Schemas } from "./schemas";
 import { standInsOf } from "./stand-ins";
 import { keysOf } from "./values";
 import { Wiring } from "./wiring";
-import { append } from "../../../terraform/private/paths";
+import { Configuration } from "../../../model/configuration";
+import { hasExpired } from "../../../model/plan/clocks";
 import { Constructs } from "../../../model/plan/constructs";
 import { credentialsOf } from "../../../model/plan/credentials";
 import { Plan } from "../../../model/plan/format";
 import { Graph } from "../../../model/plan/graph";
 import { blockOf, Instance, instancesOf, typeOf } from "../../../model/plan/instances";
-import { hasExpired } from "../../../model/plan/clocks";
-import { Configuration } from "../../../model/configuration";
+import { append } from "../../../terraform/private/paths";
 import { Terraform } from "../terraform";
 
 /** One line for each such change. It names a resource and its arguments, and shows no value. */
@@ -43,7 +43,8 @@ export async function otherChanges(
   const attributesOf = (instance: Instance, schemas = new Schemas()): Attributes =>
     new Attributes(evidence, instance, schemas.of(typeOf(instance.block)));
 
-  judged.forEach((instance) => attributesOf(instance));
+  // This also asks the evaluator for all that the proofs need.
+  const drifted = judged.flatMap((instance) => evidence.outside.driftBehind(instance, attributesOf(instance).changing));
   await evidence.evaluator.evaluate(terraform, standInsOf(graph, stack, owners));
   // The schemas take seconds to read, and can only clear a suspect.
   const suspects = judged.filter((instance) => attributesOf(instance).refusals().size > 0);
@@ -62,9 +63,10 @@ export async function otherChanges(
         `${names.join(", ")} ${problem}`,
       ]);
     }),
-    ...judged
-      .flatMap((instance) => evidence.outside.driftBehind(instance))
-      .map((block): [string, string] => [block, "was changed outside Terraform, and other resources would follow it"]),
+    ...drifted.map((block): [string, string] => [
+      block,
+      "was changed outside Terraform, and other resources would follow it",
+    ]),
   ];
   // A key of for_each may be a secret.
   return [...new Set(found.map(([address, change]) => `${blockOf(address)}: ${change}`))];

@@ -3,11 +3,11 @@ import { Evaluator } from "./expressions";
 import { Owners } from "./owners";
 import { childOf, hasDrifted, OPEN } from "./values";
 import { factsOf } from "../../../catalog";
-import { append, Json } from "../../../terraform/private/paths";
+import { Configuration, Reference } from "../../../model/configuration";
 import { Plan } from "../../../model/plan/format";
 import { Graph } from "../../../model/plan/graph";
 import { blockOf, Instance, resourcesOf, typeOf } from "../../../model/plan/instances";
-import { Configuration, Reference } from "../../../model/configuration";
+import { append, Json } from "../../../terraform/private/paths";
 
 export class Outside {
   /** The blocks in which the refresh has changed an attribute that a changing resource reads. */
@@ -19,7 +19,7 @@ export class Outside {
   /** @param rotating The instances whose changes are rotations, wherever they happen. */
   constructor(
     plan: Plan,
-    graph: Graph,
+    private readonly graph: Graph,
     private readonly stack: Configuration,
     private readonly owners: Owners,
     rotating: Set<Instance>,
@@ -44,9 +44,19 @@ export class Outside {
     this.deferred = new Set(changes.filter(({ mode }) => mode === "data").map(({ address }) => blockOf(address)));
   }
 
-  /** The blocks that a resource depends on, and that were changed outside Terraform. */
-  driftBehind({ dependsOn }: Instance): string[] {
-    return dependsOn.filter((block) => this.drifted.has(block));
+  /** The blocks that these arguments of a resource may read, and that were changed outside Terraform. */
+  driftBehind({ block, dependsOn }: Instance, names: string[]): string[] {
+    return this.graph
+      .argumentsOf(block)
+      .filter(({ name }) => names.includes(name))
+      .flatMap(({ sources, isHidden }) => {
+        // A plan does not show what a local reads.
+        const written =
+          this.stack.body(block) && this.stack.referencesIn(names.map((name) => this.stack.body(block)?.[name]));
+        const hidden = isHidden ? (written?.map(({ target }) => target.address) ?? dependsOn) : [];
+        return [...sources.map((source) => source.block), ...hidden];
+      })
+      .filter((other) => this.drifted.has(other));
   }
 
   /** Whether the data sources that a part of a body reads still give what state has saved, or give a credential. */

@@ -1,9 +1,9 @@
 /** Which of this library's constructs a resource is part of, by the construct paths in the stack's JSON. */
+import { Configuration } from "../../../model/configuration";
 import { parentOf, pathsAround } from "../../../model/place";
-import { append } from "../../../terraform/private/paths";
 import { Graph } from "../../../model/plan/graph";
 import { Instance } from "../../../model/plan/instances";
-import { Configuration } from "../../../model/configuration";
+import { append } from "../../../terraform/private/paths";
 
 /** The key of a generation under `keepPrevious`. */
 const GENERATION = /\["(first|\d{4}-\d\d-\d\dT[\d:]{8}Z)"\]$/;

@@ -6,12 +6,12 @@
  */
 import { Owners } from "./owners";
 import { childOf, contains, keysOf } from "./values";
-import { quote } from "../../../terraform/private/literal";
-import { append, isObject, stepsOf } from "../../../terraform/private/paths";
+import { Configuration } from "../../../model/configuration";
 import { issuedAt } from "../../../model/plan/generations";
 import { Graph } from "../../../model/plan/graph";
 import { Instance, REVOKE_WAS_SET } from "../../../model/plan/instances";
-import { Configuration } from "../../../model/configuration";
+import { quote } from "../../../terraform/private/literal";
+import { append, isObject, stepsOf } from "../../../terraform/private/paths";
 
 /** Stands for any text. */
 export const PLACEHOLDER = "CredentialLifecyclePlaceholder";

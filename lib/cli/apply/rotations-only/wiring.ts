@@ -2,11 +2,11 @@
 
 import { Owners } from "./owners";
 import { TRIGGER_ARGUMENTS } from "../../../catalog";
-import { blockAddress, stringsIn } from "../../../terraform/private/paths";
-import { scan } from "../../../terraform/private/scan";
+import { Block, Configuration } from "../../../model/configuration";
 import { Graph } from "../../../model/plan/graph";
 import { Instance } from "../../../model/plan/instances";
-import { Block, Configuration } from "../../../model/configuration";
+import { blockAddress, stringsIn } from "../../../terraform/private/paths";
+import { scan } from "../../../terraform/private/scan";
 
 export const argumentOf = (path: string): string => path.split(".", 1)[0];
 

@@ -10,10 +10,10 @@ import { EACH, Markers, markersFor, named, START } from "./memory";
 import { Hcl, Marker, Resources } from "../../../terraform";
 import { lateString } from "../../../terraform/private/expression";
 import { Fragment } from "../../../terraform/private/fragment";
+import { Ids } from "../../../terraform/private/ids";
 import { notBefore } from "../../../terraform/private/times";
 import { addressBeside } from "../../private/former-addresses";
 import { StrategyContext } from "../wiring";
-import { Ids } from "../../../terraform/private/ids";
 
 export class History {
   /** The newest generation, the one before it and the one before that. With fewer, the oldest is repeated. */

@@ -12,10 +12,10 @@ import { after, Timetable } from "./timetable";
 import { Duration } from "../../../props";
 import { Hcl, Remedy, Resources, RunMarker } from "../../../terraform";
 import { lateString } from "../../../terraform/private/expression";
+import { Ids } from "../../../terraform/private/ids";
 import { notBefore, NOW } from "../../../terraform/private/times";
 import type { KeepPreviousOptions } from "../../rotation-strategy";
 import { StrategyContext } from "../wiring";
-import { Ids } from "../../../terraform/private/ids";
 
 const POSTPONE =
   "To postpone the rotation, undo the edit that starts it; if its schedule is due, apply with -refresh=false " +

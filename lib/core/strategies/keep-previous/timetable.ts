@@ -14,10 +14,10 @@ import { EACH, latches, Markers, markersFor, named, START } from "./memory";
 import { Duration } from "../../../props";
 import { Hcl, Resources, RunMarker } from "../../../terraform";
 import { Fragment } from "../../../terraform/private/fragment";
+import { Ids } from "../../../terraform/private/ids";
 import { latest, notBefore, NOW } from "../../../terraform/private/times";
 import type { KeepPreviousOptions } from "../../rotation-strategy";
 import { StrategyContext } from "../wiring";
-import { Ids } from "../../../terraform/private/ids";
 
 /** The end of a wait that starts at `time`. */
 export const after = (time: string, wait: Duration): string =>

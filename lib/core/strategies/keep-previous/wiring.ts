@@ -2,12 +2,12 @@ import { TerraformResource } from "cdktf";
 import { AfterApply } from "../../../guards";
 import { Duration, Props } from "../../../props";
 import { RunMarker } from "../../../terraform";
+import { Ids } from "../../../terraform/private/ids";
 import { Generations } from "../../generations";
 import { TrackOptions } from "../../rotation-options";
 import type { KeepPreviousOptions } from "../../rotation-strategy";
 import { instanceOf } from "../replaced-resource";
 import { StrategyContext, StrategyWiring } from "../wiring";
-import { Ids } from "../../../terraform/private/ids";
 
 /**
  * Each rotation adds an instance to the credential's resources, and a later apply removes the older one.

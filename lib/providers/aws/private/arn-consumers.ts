@@ -2,8 +2,7 @@
 import { TerraformResource } from "cdktf";
 import { Construct } from "constructs";
 import { requireParameterName } from "./names";
-import { requireNamespace, requireObjectName, requireSecretKey } from "../../../kit";
-import { upgradeError } from "../../../kit";
+import { requireNamespace, requireObjectName, requireSecretKey, upgradeError } from "../../../kit";
 import { Adopt, Duration, Hcl, KeptSettings, Props, RawResource, Resources } from "../../../public";
 import type { ExternalSecretOptions, PublishArnOptions } from "../managed-master-options";
 

@@ -7,7 +7,7 @@
  */
 import { TerraformResource } from "cdktf";
 import { Construct } from "constructs";
-import { nameAfter } from "../../../kit";
+import { nameAfter, Ids } from "../../../kit";
 import {
   AfterApply,
   Duration,
@@ -21,7 +21,6 @@ import {
   RunMarker,
   Synthesis,
 } from "../../../public";
-import { Ids } from "../../../kit";
 
 /** The key in the service's `triggers`. All deliveries share it, so that it holds no name that a move would change. */
 const TRIGGER = "credential-lifecycle";

@@ -4,9 +4,9 @@ import { Construct } from "constructs";
 import { modifyCommand } from "./database-kinds";
 import { MasterSource, OwnDatabase } from "./master-source";
 import { StoredSecret, storeSecret } from "./secret";
+import { Ids } from "../../../kit";
 import { Adopt, AfterApply, Hcl, Remedy, Resources, RunMarker, SecretValue } from "../../../public";
 import type { KnownPasswordSecretOptions } from "../managed-master-options";
-import { Ids } from "../../../kit";
 
 /**
  * Keeps the known password in a secret, which holds `{}` while AWS manages the password.

@@ -1,9 +1,9 @@
 import { TerraformLocal, TerraformProvider, TerraformResource } from "cdktf";
 import { Construct } from "constructs";
 import { lastStart, SCHEDULE_RULES } from "./schedule-rules";
+import { LifecycleError } from "../../../kit";
 import { Duration, Hcl, Marker, Props, RawResource, Remedy, Resources, Synthesis } from "../../../public";
 import type { ManagedRotationOptions } from "../managed-master-options";
-import { LifecycleError } from "../../../kit";
 
 interface RotationTarget {
   readonly secretArn: string;

@@ -4,9 +4,9 @@ import { Construct } from "constructs";
 import { DATABASE_KINDS, DatabaseKind, modifyCommand } from "./database-kinds";
 import { MasterSwitch } from "./master-switch";
 import { manageCommand } from "./secret-key";
+import { Ids } from "../../../kit";
 import { AfterApply, LifecycleCondition, Hcl, Props, RawDataSource, ResourceOptions, Synthesis } from "../../../public";
 import type { ManagedMasterSecretRefProps } from "../managed-master-options";
-import { Ids } from "../../../kit";
 
 /** What AWS reports, as expressions. `secretArn` and `key` are `""` while it manages no secret. */
 interface Reported {

@@ -16,4 +16,3 @@ export function requireParameterName(scope: Construct, prop: string, name: strin
   const allowed = "letters, digits and _.-, or a path of such parts that starts with /, and no aws or ssm prefix";
   Props.requireMatch(scope, prop, name, /^(?!\/?(aws|ssm))(?=.{1,1011}$)([\w.-]+|(\/[\w.-]+){1,15})$/i, allowed);
 }
-

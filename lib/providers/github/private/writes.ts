@@ -1,8 +1,8 @@
 /** Notices that GitHub does not hold what state says. The value cannot be read back, so only times can tell. */
 import { TerraformResource } from "cdktf";
 import { Construct } from "constructs";
-import { AfterApply, Hcl, Remedy, Resources, RunMarker } from "../../../public";
 import { Ids } from "../../../kit";
+import { AfterApply, Hcl, Remedy, Resources, RunMarker } from "../../../public";
 
 /**
  * Stops the plan after a failed update, which a release that updates in place saves as done, and after an edit.

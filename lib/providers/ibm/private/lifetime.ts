@@ -1,8 +1,8 @@
 /** How long a service credential lives, and when the service renews it. */
 import { TerraformResource } from "cdktf";
 import { Construct } from "constructs";
-import { ConfirmedUpdate, Duration, Hcl, Props, Remedy, Resources } from "../../../public";
 import { Ids } from "../../../kit";
+import { ConfirmedUpdate, Duration, Hcl, Props, Remedy, Resources } from "../../../public";
 
 const TTL = { min: Duration.days(1), max: Duration.days(90), step: "minutes" } as const;
 const INTERVAL = { min: Duration.days(1), max: Duration.days(3650), step: "days" } as const;

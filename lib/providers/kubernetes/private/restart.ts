@@ -1,9 +1,8 @@
 /** Restarts workloads through an annotation on their pod template that changes with the Secret. */
 import { TerraformProvider, TerraformResource, TerraformStack } from "cdktf";
 import { Construct } from "constructs";
-import { requireObjectName } from "../../../kit";
 import { annotate, awaitResource, probeOf } from "./rollout";
-import { nameAfter, upgradeError } from "../../../kit";
+import { requireObjectName, nameAfter, upgradeError } from "../../../kit";
 import { Duration, Hcl, Marker, Payload, Props, Resources, Synthesis } from "../../../public";
 import { binding } from "../../../terraform/bindings";
 import { Workload } from "../workload";

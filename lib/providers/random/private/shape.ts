@@ -1,6 +1,7 @@
 /** Turns the props that say what a secret looks like into the arguments of its generator. */
 import { Construct } from "constructs";
-import { GeneratedPassword, GeneratedSecretOptions, Hcl, Props } from "../../../public";
+import { GeneratedSecretOptions } from "../../../kit";
+import { GeneratedPassword, Hcl, Props } from "../../../public";
 import { ByteEncoding, RotatingSecretProps } from "../secret-props";
 
 export interface Shape {

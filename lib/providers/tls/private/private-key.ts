@@ -1,5 +1,6 @@
 import { Construct } from "constructs";
-import { Adoption, GeneratedSecret, IPasswordStore, Props, ResourceOptions, Rotation } from "../../../public";
+import { GeneratedSecret } from "../../../kit";
+import { Adoption, IPasswordStore, Props, ResourceOptions, Rotation } from "../../../public";
 import { useProvider } from "../../../terraform/bindings";
 import { KeyAlgorithm } from "../key-algorithm";
 

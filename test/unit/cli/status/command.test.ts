@@ -38,6 +38,34 @@ const rowsOf = async (...args: string[]): Promise<Judged[]> =>
   JSON.parse((await status("-f", "json", ...args)).stdout).credentials;
 const oneUser = (state: StateBuilder) => state.user("App", ago(3), state.schedule("Monthly", ago(10), 30), "app");
 
+test("raw resources are credentials by their use, and each one's expiry is read", async () => {
+  const marked = (value: string) => ({ sensitive_attributes: [[{ type: "get_attr", value }]] });
+  const dir = folder(
+    "raw",
+    (state) => {
+      state.add("acme_token.a", { token: "Issued-by-acme-1234", expires_at: "2026-05-01" }, [], marked("token"));
+      state.add("acme_hook.b", { token: "Issued-by-acme-1234" }, ["acme_token.a"], marked("token"));
+      state.add("random_string.suffix", { result: "abcdefgh12" });
+      state.add("random_string.unseen", { result: "Made-up-for-a-role" });
+      const role = {
+        name: "app_abcdefgh12",
+        login: true,
+        password_wo_version: "1",
+        valid_until: "2026-07-01 00:00:00+02",
+      };
+      state.add("postgresql_role.c", role, ["random_string.suffix", "random_string.unseen"]);
+      state.add("random_uuid.key", { result: "0a1b2c3d-made-up" });
+    },
+    "{}",
+    { api_key: { value: "0a1b2c3d-made-up", sensitive: true } },
+  );
+  expect((await rowsOf(dir)).map(({ address, expiresAt, overdue }) => [address, expiresAt, overdue])).toEqual([
+    ["acme_token.a", "2026-05-01T00:00:00Z", true],
+    ["postgresql_role.c", "2026-06-30T22:00:00Z", false],
+    ["random_uuid.key", null, false],
+  ]);
+});
+
 describe("--max-age", () => {
   test.each([
     [90 * 86400, ["90d", "90 days", " 90D ", "90 Days", "2160h", "P90D", "12w6d", "89d 24h"]],
