@@ -23,7 +23,8 @@ export function formsOf(secret: string): Set<string> {
   }
   return new Set([
     ...[secret, url, url.replace(/%20/g, "+"), json, json.replace(/[<>&]/g, (c) => `\\u00${hex(c)}`)],
-    ...[secret.replace(/[&<>"']/g, (c) => XML[c]), secret.replace(/[&<>]/g, (c) => XML[c]), secret.replace(/'/g, "''")],
+    ...[/[&<>"']/g, /[&<>]/g, /[&<]/g].map((special) => secret.replace(special, (c) => XML[c])),
+    secret.replace(/'/g, "''"),
   ]);
 }
 

@@ -11,11 +11,7 @@ function thrown(action: (stack: TerraformStack) => unknown): unknown {
 }
 
 test.each<[string, (stack: TerraformStack) => unknown, object]>([
-  [
-    "invalid-prop",
-    (stack) => new RotatingSecret(stack, "Token", { length: -1 }),
-    { path: "shop/Token", prop: "length" },
-  ],
+  ["invalid-prop", (stack) => new RotatingSecret(stack, "Token", { bytes: -1 }), { path: "shop/Token", prop: "bytes" }],
   [
     "other-stack",
     (stack) => {

@@ -35,6 +35,7 @@ export function readersOfStaleAttribute(graph: Graph, holder: Instance): [Instan
   const detail = `it reads ${attribute} of a copy of the secret, which is planned as unchanged`;
   return [...readersOf(graph, holder, ({ path }) => within(path, attribute))]
     .filter(([reader, argument]) => reader.action !== "create" && !isUnknown(reader, argument))
+    .filter(([reader]) => graph.markers.get(reader.block)?.role !== "record")
     .map(([reader, argument]) => [reader, { address: reader.address, argument, status: "stale", detail }]);
 }
 

@@ -3,6 +3,7 @@ import { TerraformResource } from "cdktf";
 import { Construct } from "constructs";
 import { isReadable, isVersionTwo } from "./engine";
 import { Place } from "./place";
+import { describeRecords } from "../../../kit";
 import { Hcl, LifecycleCondition, Marker, Props, RawResource, ResourceOptions, Resources } from "../../../public";
 
 export const SECRET_TYPE = "vault_kv_secret_v2";
@@ -46,6 +47,7 @@ export class WrittenVersion extends Marker {
     const stamp = (of: string): string => Hcl.of`format("%s %s", ${of}.version, ${of}.created_time)`;
     // The plan of an update shows the old metadata, so both uses wait for the write.
     super(scope, id, { triggers: { written }, record: stamp(Hcl.after(metadata, written)) });
+    describeRecords(this);
     const newest = Hcl.after(metadata, Hcl.of`self.id`);
     const condition = Hcl.of`(self.input == ${stamp(newest)} && ${isReadable(newest)})`;
     Resources.amend(this, { postcondition: { ...stop, condition } });
