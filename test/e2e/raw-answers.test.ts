@@ -245,22 +245,23 @@ scenario("status knows the age after adopt is removed, and fails on an empty wor
   });
 });
 
-scenario(
-  "status has one row after a failed keepPrevious rotation, and one for the role that a removal has left",
-  async (ws) => {
-    const strategy = "keepPrevious";
-    await user(ws, lib, { strategy }).apply();
-    const heal = await postgres.denyAdmin(ws.id);
-    await user(ws, lib, { strategy, trigger: "2" }).failedApply();
-    const rows = async () => (await listed(ws, ({ awaitsRepair }) => awaitsRepair)).now;
-    expect(await rows()).toEqual({ "postgresql_role.App_Login": true });
-    await heal();
-    await ws.cli("apply", "--auto-approve");
+for (const strategy of ["overlap", "keepPrevious"] as const) {
+  scenario(
+    `${strategy}: status has one row after a failed rotation, and one for the role that a removal has left`,
+    async (ws) => {
+      await user(ws, lib, { strategy }).apply();
+      const heal = await postgres.denyAdmin(ws.id);
+      await user(ws, lib, { strategy, trigger: "2" }).failedApply();
+      const rows = async () => (await listed(ws, ({ awaitsRepair }) => awaitsRepair)).now;
+      expect(await rows()).toEqual({ "postgresql_role.App_Login": true });
+      await heal();
+      await ws.cli("apply", "--auto-approve");
 
-    await postgres.sql(`CREATE DATABASE ${ws.id}`);
-    await postgres.sql(`GRANT USAGE ON SCHEMA public TO ${ws.id}`, undefined, ws.id);
-    ws.synth(() => undefined);
-    await ws.failedApply();
-    expect(await rows()).toEqual({ "postgresql_role.App": true });
-  },
-);
+      await postgres.sql(`CREATE DATABASE ${ws.id}`);
+      await postgres.sql(`GRANT USAGE ON SCHEMA public TO ${ws.id}`, undefined, ws.id);
+      ws.synth(() => undefined);
+      await ws.failedApply();
+      expect(await rows()).toEqual({ "postgresql_role.App": true });
+    },
+  );
+}

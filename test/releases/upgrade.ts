@@ -61,7 +61,7 @@ class Upgrade {
     const before = await this.live();
     this.ws.advance(8);
     this.synth(lib, "2");
-    await this.nightly();
+    await (this.run.isEdit ? this.ws.converge() : this.nightly());
     expect((await this.live()).filter((credential) => before.includes(credential))).toEqual([]);
   }
 
@@ -99,7 +99,8 @@ export function upgradeScenarios(wanted: (name: string) => boolean): void {
         expect([await upgrade.live(), await ws.kubernetes.podTemplates(ws.id)]).toEqual(before);
         await upgrade.rotateAgain();
         if (isLast && process.env.LAB_GRID) {
-          ws.advance(91);
+          ws.advance(8);
+          ws.age(91);
           await upgrade.nightly();
         }
       });

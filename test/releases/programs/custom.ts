@@ -60,7 +60,7 @@ export const buildingBlocks: Program = {
     new lib.RotationSchedule(stack, "Manual");
     new lib.RotationSchedule(stack, "Minutes", { every: lib.Duration.hours(36) });
   },
-  run: { due: ALL_TOOLS, live: agreeing },
+  run: { isEdit: true, due: ALL_TOOLS, live: agreeing },
 };
 
 export const guards: Program = {
@@ -88,5 +88,5 @@ export const guards: Program = {
       }
     }
   },
-  run: { live: (ws) => Object.keys(ws.state().outputs).map((name) => ws.output(name)) },
+  run: { isEdit: true, live: (ws) => Object.keys(ws.state().outputs).map((name) => ws.output(name)) },
 };

@@ -16,6 +16,8 @@ export interface Program {
   /** How the upgrade scenario runs it. Without this, the program is only recorded. */
   run?: {
     coverage?: Coverage;
+    /** Set if the site's `trigger` edits a secret or an argument. The nightly job refuses that. */
+    isEdit?: boolean;
     /** Where it also runs with a rotation due. A program with no schedule has none. */
     due?: Coverage;
     /** Declares the providers that the lab does not add by itself. */

@@ -22,6 +22,7 @@ export const managedMaster: Program = {
     }
   },
   run: {
+    isEdit: true,
     coverage: GRID_ONLY,
     prepare: (ws) => ws.aws.query("iam", "CreateRole", { RoleName: ws.id, AssumeRolePolicyDocument: "{}" }),
     async live(ws) {

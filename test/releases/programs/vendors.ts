@@ -155,6 +155,7 @@ function drivePolicies(version: string, props: object): Program {
       add("fixed", { manualKey: fixed, allowReplacement: undefined });
     },
     run: {
+      isEdit: true,
       prepare(ws) {
         const setting = { key_type: "Manual", manual_key: { new_key: "Drive-Key-1" } };
         ws.standIn("intersight").edit((service) => (service.policies = [{ name: "imported", key_setting: setting }]));

@@ -1,4 +1,5 @@
 /** Compares the values of a configuration, a state and a plan. */
+import { createHash } from "crypto";
 import { isDeepStrictEqual } from "util";
 import { isObject } from "../../../terraform/private/paths";
 
@@ -74,9 +75,10 @@ export function agrees(configured: unknown, saved: unknown, path: string, saving
     };
     return isObject(configured) && keysOf(configured, saved).every(agreesAt);
   }
-  // Terraform converts a number or a boolean to the argument's type.
+  // Terraform converts a number or a boolean to the argument's type. Some providers save only a password's digest.
+  const forms = [`${configured}`, createHash("sha256").update(`${configured}`).digest("hex")];
   return (
-    !isContainer(configured) && (`${configured}` === `${saved}` || isSameJson(configured, saved, saving.rewrites(path)))
+    !isContainer(configured) && (forms.includes(`${saved}`) || isSameJson(configured, saved, saving.rewrites(path)))
   );
 }
 
