@@ -101,6 +101,7 @@ export function upgradeScenarios(wanted: (name: string) => boolean): void {
         if (isLast && process.env.LAB_GRID) {
           ws.advance(8);
           ws.age(91);
+          upgrade.synth(lib, "2");
           await upgrade.nightly();
         }
       });
