@@ -50,6 +50,7 @@ export class Instance {
   /** Whether its creation failed. */
   readonly isTainted: boolean;
   readonly attributes: Json;
+  private knownDates?: Dates;
 
   constructor(
     readonly block: Block,
@@ -73,7 +74,7 @@ export class Instance {
   readonly read = (path?: string): unknown => (path === undefined ? undefined : valuesAt(this.attributes, path)[0]);
 
   get dates(): Dates {
-    return datesOf(this.block.facts, this.read);
+    return (this.knownDates ??= datesOf(this.block.facts, this.read));
   }
 
   /** The time at a path, in milliseconds. NaN if there is none. */

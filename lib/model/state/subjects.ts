@@ -256,7 +256,7 @@ function isRoster({ type, place }: Block): boolean {
 export function isLeftOver(state: State, block: Block): boolean {
   const own = `terraform_data.${block.place.name}_`;
   const isAlone = block.place.path === undefined && state.dependentsOf(block).length === 0;
-  const dependencies = block.instances.flatMap(({ stored }) => stored.dependencies ?? []);
+  const { dependencies = [] } = block.instances[0].stored;
   return block.facts.logsInIf !== undefined && isAlone && dependencies.some((address) => address.startsWith(own));
 }
 
