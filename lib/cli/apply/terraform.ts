@@ -26,6 +26,18 @@ const OVERRIDE_FILE = "credential-lifecycle_override.tf.json";
 
 const LOOKUP_FILE = "credential-lifecycle-lookup.tf.json";
 
+/** No plan may use the locals of an evaluation. If a killed run has left them, this variable stops it. */
+const EVALUATING = {
+  credential_lifecycle_evaluating: {
+    type: "bool",
+    default: false,
+    validation: {
+      condition: "${var.credential_lifecycle_evaluating}",
+      error_message: `A run of credential-lifecycle apply is under way or was killed. If it was killed, delete ${LOOKUP_FILE} and ${OVERRIDE_FILE}.`,
+    },
+  },
+};
+
 export interface Result {
   readonly code: number;
   readonly stdout: string;
@@ -44,10 +56,14 @@ export class Terraform {
     private readonly passed: string[],
     private readonly interrupts: Interrupts,
   ) {
+    const removeFiles = (): void => {
+      this.createFirst([]);
+      fs.rmSync(path.join(program.dir, LOOKUP_FILE), { force: true });
+    };
+    removeFiles();
     process.once("exit", () => {
       fs.rmSync(this.folder, { recursive: true, force: true });
-      fs.rmSync(path.join(program.dir, LOOKUP_FILE), { force: true });
-      this.createFirst([]);
+      removeFiles();
     });
   }
 
@@ -140,12 +156,18 @@ export class Terraform {
       (expression, i) => `\${try(nonsensitive(sensitive("${i}:\${base64encode(jsonencode(${expression}))}")), "")}`,
     );
     const files = [LOOKUP_FILE, OVERRIDE_FILE].map((name) => path.join(this.program.dir, name));
-    fs.writeFileSync(files[0], JSON.stringify({ locals: { ...added, credential_lifecycle_values: items } }));
+    const locals = { ...added, credential_lifecycle_values: items };
+    fs.writeFileSync(files[0], JSON.stringify({ locals, variable: EVALUATING }));
     fs.writeFileSync(files[1], JSON.stringify({ locals: changed }));
-    const args = ["console", "-no-color", ...this.named(...VARIABLES, "state")];
+    const args = [
+      "console",
+      "-no-color",
+      "-var=credential_lifecycle_evaluating=true",
+      ...this.named(...VARIABLES, "state"),
+    ];
     // It also fails for an output that cannot be evaluated, and answers all the same.
     const { stdout } = await this.run(args, "hidden", "local.credential_lifecycle_values\n");
-    files.forEach((file) => fs.rmSync(file));
+    files.reverse().forEach((file) => fs.rmSync(file));
     const answers = [...stdout.matchAll(/^ *"(\d+):([\w+/=]*)",$/gm)];
     return new Map(answers.map(([, i, json]) => [Number(i), JSON.parse(`${Buffer.from(json, "base64")}`)]));
   }

@@ -3,7 +3,7 @@ import * as fs from "fs";
 import { TerraformLocal } from "cdktf";
 import { apply, nightly, refused, releasedNightly } from "./support";
 import * as lib from "../../../lib";
-import { BOTH_TOOLS, CONTROL, postgres, scenario, Workspace } from "../../lab";
+import { ALL_TOOLS, BOTH_TOOLS, CONTROL, lab, postgres, scenario, Workspace } from "../../lab";
 import { Vault } from "../../lab/vault";
 import { VerbatimResource } from "../../verbatim";
 import { secret, user } from "../defaults/support";
@@ -300,3 +300,26 @@ for (const strategy of ["inPlace", "overlap", "keepPrevious"] as const) {
     },
   );
 }
+
+scenario(
+  "the files of an evaluation that was killed stop each plan, until the command runs again",
+  async (ws) => {
+    const build = (trigger: string) =>
+      ws.synth((stack) => {
+        const input = new RotatingSecret(stack, "Token", { trigger }).version;
+        new RawResource(stack, "Reader", { type: "terraform_data", body: { input } });
+      });
+    build("1");
+    await ws.apply();
+    build("2");
+    const script = `#!/bin/sh\n[ "$1" = console ] && exec kill -9 $PPID\nexec ${lab().tools[ws.tool]} "$@"\n`;
+    fs.writeFileSync(ws.file("killer"), script, { mode: 0o755 });
+    Object.assign(ws.env, { TERRAFORM_BINARY_NAME: ws.file("killer"), TMPDIR: ws.dir });
+    expect((await ws.cli("apply", "--auto-approve", "--rotations-only")).ok).toBe(false);
+    delete ws.env.TERRAFORM_BINARY_NAME;
+    delete ws.env.TMPDIR;
+    expect(await ws.failedPlan()).toContain("was killed");
+    await nightly(ws);
+  },
+  ALL_TOOLS,
+);
