@@ -24,7 +24,7 @@ scenario(
     fs.writeFileSync(ws.file("terraform.tfstate"), backup);
     user(ws, lib);
     expect(await refused(ws)).toEqual([
-      "kubernetes_secret_v1.App_Secret: data was changed outside this state, and would be overwritten",
+      expect.stringContaining("kubernetes_secret_v1.App_Secret: data was changed outside this state"),
     ]);
     expect(await postgres.logsIn(await secret(ws))).toBe(true);
 

@@ -23,7 +23,8 @@ import { isObject, valuesAt, within } from "../../../terraform/private/paths";
 
 export const CHANGES = "would change";
 export const UNPROVEN = "may have been edited, which this plan cannot show";
-export const OVERWRITES = "was changed outside this state, and would be overwritten";
+export const OVERWRITES =
+  "was changed outside this state, and would be overwritten. If state was restored, its secret may be dead: rotate by trigger in that apply";
 
 /** What all instances of a plan share. */
 export interface Evidence {
