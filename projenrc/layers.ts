@@ -2,6 +2,7 @@
 
 /** From the bottom up. Each layer may import those before it. */
 const LAYERS = [
+  ["calendar"],
   ["terraform"],
   ["props"],
   ["guards"],

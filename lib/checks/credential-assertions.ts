@@ -9,7 +9,8 @@ import { describe, judge } from "./private/judge";
 import { requireMaxAge, rotatesTooRarely } from "./private/rules/max-age";
 import { Policy } from "./private/rules/rule";
 import { differences, resourceOf, storedFormat } from "./private/stored-format";
-import { closure, driversOf } from "./private/wiring";
+import { driversOf } from "./private/wiring";
+import { closure } from "../model/graph";
 import { LifecycleError } from "../terraform/private/errors";
 
 /** A resource as Terraform's state depends on it. */

@@ -1,18 +1,23 @@
 #!/usr/bin/env node
 /** `credential-lifecycle`: picks the command. */
 import { run as apply } from "./apply/command";
+import { run as history } from "./history/command";
 import { failed, finish, Outcome, outliveReader } from "./outcome";
 import { run as review } from "./review/command";
+import { run as rotate } from "./rotate/command";
 import { run as status } from "./status/command";
 
 const NAME = "credential-lifecycle";
 
-const HELP = `Audits, reviews and applies the credentials of Terraform and OpenTofu stacks.
+const HELP = `Audits, reviews, rotates and revokes the credentials of Terraform and OpenTofu stacks.
 
 Usage:
   ${NAME} status [DIR...]   list the credentials in state, with their ages
   ${NAME} review [PLAN]     show what a plan does to credentials
-  ${NAME} apply [DIR]       plan, review, apply, and repair what a failed run left
+  ${NAME} apply [DIR...]    plan, review, apply, and repair what a failed run left
+  ${NAME} rotate NAME...    rotate a credential or a schedule now
+  ${NAME} revoke NAME...    end a leaked credential now, and replace it
+  ${NAME} history FILE      print the journal of what was issued and ended
 
 DIR is the folder of a synthesized stack, such as cdktf.out/stacks/shop.
 TERRAFORM_BINARY_NAME picks the program; the default is terraform.
@@ -27,6 +32,11 @@ async function main([command, ...args]: string[]): Promise<Outcome> {
       return review(args, process.stdin);
     case "apply":
       return apply(args);
+    case "rotate":
+    case "revoke":
+      return rotate(command, args);
+    case "history":
+      return history(args);
     case "--help":
     case "-h":
     case "help":
@@ -36,7 +46,7 @@ async function main([command, ...args]: string[]): Promise<Outcome> {
       return { code: 0, stdout: `${require("../../package.json").version}\n`, stderr: "" };
     default: {
       const problem = command === undefined ? "needs a command" : `${JSON.stringify(command)} is not a command`;
-      return failed(NAME, `${problem}; use status, review or apply, or see --help`);
+      return failed(NAME, `${problem}; use status, review, apply, rotate, revoke or history, or see --help`);
     }
   }
 }

@@ -16,6 +16,22 @@ export function codeSpan(text: string): string {
   return `\`${printable(text).replace(/[`|<]/g, escaped)}\``;
 }
 
+/** One argument of a command that a person is to paste into a shell. */
+export function shellWord(text: string): string {
+  return /^[\w./][\w./-]*$/.test(text) ? text : `'${text.replace(/'/g, "'\\''")}'`;
+}
+
+/** A time in milliseconds, in RFC 3339. Null for NaN, and for a time that no date can hold. */
+export function timeText(time = NaN): string | null {
+  const date = new Date(time);
+  return Number.isNaN(date.getTime()) ? null : date.toISOString().replace(/\.\d+Z$/, "Z");
+}
+
+/** JSON on one line, in ASCII alone. */
+export function jsonLine(document: unknown): string {
+  return `${JSON.stringify(document).replace(/[^ -~]/g, escaped)}\n`;
+}
+
 /** Indented JSON in ASCII alone. */
 export function jsonText(document: unknown): string {
   return `${JSON.stringify(document, null, 2).replace(/[^\n -~]/g, escaped)}\n`;

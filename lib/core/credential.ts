@@ -259,7 +259,7 @@ export abstract class CredentialBase extends Construct implements ICredential {
     const applied = parts.length > 0 ? afterParts(this, written, props) : written;
     Resources.amend(applied.resource, { dependsOn: props.readyAfter });
     describeCredential(this, () => ({
-      path: this.node.path,
+      rotation: rotation?.node.path,
       resource: Resources.address(resource),
       gate: Resources.address(applied.resource),
       strategy: rotation?._strategy,

@@ -5,7 +5,7 @@ import { RotationProps } from "./rotation-options";
 import { Duration, Props } from "../props";
 import { upgradeError } from "../props/private/upgrade";
 import { Hcl, Resources } from "../terraform";
-import { NOW } from "../terraform/private/times";
+import { latest, NOW } from "../terraform/private/times";
 
 /** The props of a credential that expires. */
 export interface ExpiryOptions {
@@ -57,8 +57,8 @@ type Part = [name: string, length: Duration];
 /** For a credential that expires: makes sure that it is valid for as long as it is in use. */
 export class Expiry {
   /**
-   * Refuses a validity that does not outlast the period, `activateAfter` and the overlap together. Refuses a
-   * credential with no period too, unless the user has accepted that.
+   * Refuses a validity that does not outlast the period, the schedule's longest wait, `activateAfter` and the overlap
+   * together. Refuses a credential with no period too, unless the user has accepted that.
    */
   public static requireLongEnough(scope: Construct, props: RotationProps, check: ValidityCheck): void {
     const { noun, validity, resource } = check;
@@ -69,7 +69,7 @@ export class Expiry {
       const fix = "give it a RotationSchedule with every, or set acceptExpiry to true and renew it by hand";
       throw upgradeError(scope, "schedule", problem, fix, "period");
     }
-    const parts: Part[] = [...(every ? [["the period", every] as Part] : []), ...afterRotation(props)];
+    const parts = partsInUse(props);
     const inUse = parts.map(([name, part]) => (part.isUnresolved ? name : `${name} (${part})`)).join(" plus ");
     const problem = `a ${noun} would expire while it is in use, which is for ${inUse}`;
     const fix = "make validity longer than that, with room for a late apply, or rotate more often";
@@ -83,7 +83,7 @@ export class Expiry {
   }
 
   /**
-   * An expression for the time until which the newest credential is in use, if its rotation is applied when it is due.
+   * An expression for the time until which the newest credential is in use, if its rotation is applied in time.
    * Undefined without a period.
    */
   public static neededUntil(props: RotationProps): string | undefined {
@@ -105,9 +105,14 @@ export class Expiry {
     // A plan that rotates does not know yet when the next rotation is due.
     const unlessRotating = (holds: string): string => Hcl.of`(${rotation.startedAt} == ${NOW} ? true : ${holds})`;
 
-    const needed = Expiry.neededUntil(props);
+    const needed = neededBy(rotation, props, inDays(30));
     const problem = `the ${noun} expires at ${end}, before a rotation is due to replace it`;
-    const message = Props.message(scope, "schedule", problem, "change trigger to rotate it, or shorten the period");
+    const message = Props.message(
+      scope,
+      "schedule",
+      problem,
+      `change trigger to rotate it, or ${rotation._held ? "remove hold" : "shorten the period"}`,
+    );
     Props.warnAtPlan(scope, "Expiry", { condition: unlessRotating(outlasts(needed ?? inDays(30))), message });
     if (!watched.acceptExpiry) {
       const condition = unlessRotating(Hcl.of`(${outlasts(inDays(7))} || ${needed ? outlasts(needed) : false})`);
@@ -116,10 +121,9 @@ export class Expiry {
     }
   }
 
-  /** The period, `activateAfter` and the overlap together, in seconds. It is a token if one of them is. */
+  /** The period, the longest wait, `activateAfter` and the overlap together, in seconds. It is a token if one of them is. */
   public static secondsInUse(props: RotationProps): number {
-    const every = props.schedule?.every;
-    const parts: Part[] = [...(every ? [["the period", every] as Part] : []), ...afterRotation(props)];
+    const parts = partsInUse(props);
     return parts.some(([, part]) => part.isUnresolved)
       ? Token.asNumber(secondsOf(parts))
       : parts.reduce((sum, [, part]) => sum + part.toSeconds(), 0);
@@ -128,9 +132,27 @@ export class Expiry {
   private constructor() {}
 }
 
-/** For how long after the next rotation a credential is still in use. */
-function afterRotation({ strategy }: RotationProps): Part[] {
-  const parts = { activateAfter: strategy?.activateAfter, "the overlap": strategy?.grace };
+/** Until when one credential is in use. Under a hold nobody knows, so `whenHeld` stands for that. */
+function neededBy(rotation: Rotation, props: RotationProps, whenHeld: string): string | undefined {
+  // The clock's next date is a period too late while a due rotation waits, so this counts from the last rotation.
+  const fromLast = Hcl.of`timeadd(${rotation.startedAt}, format("%ds", ${secondsOf(partsInUse(props))}))`;
+  const needed =
+    props.schedule?.every && (props.schedule.longestWait ? latest([NOW, fromLast]) : Expiry.neededUntil(props));
+  return needed && rotation._held ? Hcl.of`(${rotation._held} ? ${whenHeld} : ${needed})` : needed;
+}
+
+function partsInUse(props: RotationProps): Part[] {
+  const every = props.schedule?.every;
+  return [...(every ? [["the period", every] as Part] : []), ...afterRotation(props)];
+}
+
+/** For how long a credential is still in use once its rotation is due. */
+function afterRotation({ schedule, strategy }: RotationProps): Part[] {
+  const parts = {
+    "the longest wait": schedule?.longestWait,
+    activateAfter: strategy?.activateAfter,
+    "the overlap": strategy?.grace,
+  };
   return Object.entries(parts).filter((part): part is Part => part[1] !== undefined);
 }
 

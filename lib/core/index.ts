@@ -1,4 +1,5 @@
 export * from "./adoption";
+export * from "./change-policy";
 export * from "./credential";
 export * from "./credential-group";
 export * from "./credential-source";

@@ -1,3 +1,4 @@
+import { IResolvable } from "cdktf";
 import { RotationSchedule } from "./rotation-schedule";
 import { RotationStrategy } from "./rotation-strategy";
 import { withStep } from "../props/private/upgrade";
@@ -26,6 +27,14 @@ export interface RotationOptions {
    * @default - none
    */
   readonly revoke?: string;
+
+  /**
+   * Whether time changes nothing about this credential: its schedule does not rotate it, and a previous one does not
+   * end. What has fallen due happens once the hold is removed. A trigger and a revocation never wait.
+   *
+   * @default false
+   */
+  readonly hold?: boolean | IResolvable;
 }
 
 /** The props of `Rotation`. */

@@ -1,14 +1,17 @@
 import type { RotatingConfig } from "@cdktf/provider-time/lib/rotating";
-import { TerraformResource } from "cdktf";
+import { IResolvable, TerraformResource } from "cdktf";
 import { Construct } from "constructs";
+import { Freeze, RotationWindow } from "./change-policy";
 import { Moved } from "./moved";
 import { ReplaceOnChange } from "../guards";
 import { spreadOf } from "../guards/private/spread";
 import { Duration, Props } from "../props";
-import { Hcl, Resources, Synthesis } from "../terraform";
+import { Hcl, Marker, Resources, Synthesis } from "../terraform";
 import { RevocableMarker, revocationIn } from "./private/revocation";
+import { ScheduleWaits } from "./waits/schedule-waits";
 import { flatResource, useProvider } from "../terraform/bindings";
-import { describeMarker } from "../terraform/private/description";
+import { describeMarker, describeSchedule } from "../terraform/private/description";
+import { NOW } from "../terraform/private/times";
 
 /** The period of a schedule that has none. Its clock still runs, so that a period added later counts the real age. */
 const NEVER = { rotationYears: 1000 };
@@ -39,6 +42,36 @@ export interface RotationScheduleProps {
    * @default - none
    */
   readonly revoke?: string;
+
+  /**
+   * When time may change a credential. A due rotation, and the end of a previous credential, wait for the first apply
+   * within it. A trigger and a revocation never wait. Adding, changing or removing it rotates nothing.
+   *
+   * @default - at any time
+   */
+  readonly window?: RotationWindow;
+
+  /**
+   * Up to 100 stretches of days in which the window stays closed.
+   *
+   * @default - none
+   */
+  readonly freezes?: Freeze[];
+
+  /**
+   * Delays each credential's rotation by a part of this time, counted from the apply in which the schedule fires: whole
+   * seconds, up to the period. A credential's part is fixed by its construct path.
+   *
+   * @default - all rotate in the apply in which the schedule fires
+   */
+  readonly spread?: Duration;
+
+  /**
+   * Whether time changes nothing on this schedule. What has fallen due happens once the hold is removed.
+   *
+   * @default false
+   */
+  readonly hold?: boolean | IResolvable;
 }
 
 /**
@@ -53,7 +86,7 @@ export class RotationSchedule extends Construct {
   /** A value that changes with each rotation, for an argument such as `keepers`. */
   public readonly version: string;
 
-  /** When the schedule last fired or was created, in RFC 3339. */
+  /** When the present period began, in RFC 3339: in the apply that found the last one over, or created the schedule. */
   public readonly lastRotation: string;
 
   /** When the next rotation is due, in RFC 3339. Undefined without a period. */
@@ -65,8 +98,21 @@ export class RotationSchedule extends Construct {
   /** When the plan was made that set or last changed `revoke`, in RFC 3339. Undefined without that prop. */
   public readonly revokedAt?: string;
 
+  /** How long the window, the freezes and the spread can delay a due rotation. Undefined if there are none. */
+  public readonly longestWait?: Duration;
+
   /** @internal */
   public readonly _revokesLiterally: boolean;
+
+  /** @internal */
+  public readonly _waits: ScheduleWaits;
+
+  /**
+   * Is replaced when the schedule fires, and records that run.
+   *
+   * @internal
+   */
+  public readonly _epoch: Marker;
 
   constructor(scope: Construct, id: string, props: RotationScheduleProps = {}) {
     super(scope, id);
@@ -81,10 +127,16 @@ export class RotationSchedule extends Construct {
     // An expired clock is planned as a create, which replace_triggered_by ignores, and its timestamps count whole
     // seconds. The epoch turns both expiry and the trigger into a value that is new each time.
     const revocation = revocationIn(this, props.revoke);
-    const epoch = new RevocableMarker(this, "Epoch", { triggers: { period: started, manual } }, revocation);
+    const waits = (this._waits = new ScheduleWaits(this, props));
+    const period = props.every ? waits.latch(started, manual, revocation?.at) : started;
+    const epoch = new RevocableMarker(this, "Epoch", { triggers: { period, manual }, record: NOW }, revocation);
     describeMarker(epoch, { role: "schedule", causes: { manual: "trigger changed" } });
     Synthesis.whenComplete(this, { run: () => this.createFirst(epoch) });
 
+    describeSchedule(this, { clock, epoch, seen: waits.seen, asked: waits.asked, policy: waits.policy });
+
+    this._epoch = epoch;
+    this.longestWait = waits.longest;
     this.resource = clock;
     this.every = props.every;
     this.revokedAt = revocation?.at;
@@ -123,7 +175,8 @@ export class RotationSchedule extends Construct {
     // Most clocks depend on nothing. Testing for that first saves building the stack's dependency graph.
     const standsAlone =
       !/\$\{|depends_on/.test(JSON.stringify(Synthesis.peek(this, this.resource.toTerraform()))) &&
-      this.revokedAt === undefined;
+      this.revokedAt === undefined &&
+      this._waits.policy === undefined;
     Resources.amend(epoch, { createBeforeDestroy: standsAlone || spreadOf(epoch, [this]).length === 0 });
   }
 

@@ -13,8 +13,17 @@ import { Props } from "../props";
 import { upgradeError } from "../props/private/upgrade";
 import { LifecycleCondition, Hcl, Marker, Remedy, Resources, RunMarker, Synthesis } from "../terraform";
 import { StrategyWiring } from "./strategies/wiring";
-import { describeDriven, describeMarker, describeRecords, forgetMarker } from "../terraform/private/description";
-import { StrategyName } from "../terraform/private/description-format";
+import { allOf, holdOf } from "./waits/allowed";
+import { policyMarker } from "./waits/schedule-waits";
+import { shareOfSpread, Turn } from "./waits/turn";
+import {
+  describeDriven,
+  describeMarker,
+  describeRecords,
+  describeRotation,
+  forgetMarker,
+} from "../terraform/private/description";
+import { REVOKE_VARIABLE, StrategyName } from "../terraform/private/description-format";
 import { lateString } from "../terraform/private/expression";
 import { Ids } from "../terraform/private/ids";
 import { Json } from "../terraform/private/paths";
@@ -52,6 +61,14 @@ export class Rotation extends Construct {
    */
   public readonly _revokesLiterally: boolean;
 
+  /**
+   * An expression that is true while the credential or its schedule is on hold. Undefined if neither has that prop.
+   *
+   * @internal
+   */
+  public readonly _held?: string;
+
+  private readonly turn?: Turn;
   private readonly revocation?: Revocation;
   private readonly owner: Construct;
   private readonly wiring: StrategyWiring;
@@ -76,7 +93,26 @@ export class Rotation extends Construct {
     this.revocation = revocationIn(this, props.revoke, this.owner);
     this.revokedAt = latestOf(this.revocation?.at, schedule?.revokedAt);
     this._revokesLiterally = Boolean(this.revocation?.isLiteral || schedule?._revokesLiterally);
-    this.wiring = strategy._wiring({ rotation: this, owner: this.owner, schedule, isDefault: !props.strategy });
+    const hold = holdOf(this.owner, props.hold);
+    const policy = hold === undefined ? undefined : policyMarker(this, { hold });
+    const allowed = allOf(schedule?._waits?.allowed, hold && Hcl.of`!${hold}`);
+    const holds = [hold ?? [], schedule?._waits?.held ?? []].flat();
+    this._held = holds.length > 0 ? Hcl.of`anytrue(${holds})` : undefined;
+    this.turn = schedule?.every && (policy || schedule._waits.policy) && new Turn(this, schedule, allowed, policy);
+    describeRotation(this, () => ({
+      start: this.startMarker?.address,
+      schedule: schedule?.node.path,
+      policy: policy && Resources.address(policy),
+      turn: this.turn && { since: Resources.address(this.turn.since), share: shareOfSpread(this) },
+    }));
+
+    this.wiring = strategy._wiring({
+      rotation: this,
+      owner: this.owner,
+      schedule,
+      allowed,
+      isDefault: !props.strategy,
+    });
     this.triggers = { schedule: schedule?.version, manual: trigger, ...this.wiring.triggers };
     this.startedId = this.wiring.markerId ?? Ids.started;
 
@@ -105,6 +141,12 @@ export class Rotation extends Construct {
   /** When the plan of the latest rotation was made, in RFC 3339. It equals `plantimestamp()` in the run that rotates. */
   public get startedAt(): string {
     return this.ofStart((marker) => marker.recorded);
+  }
+
+  /** An expression that is true if the latest rotation is a revocation: by the prop `revoke`, or by the command. */
+  public get isRevocation(): string {
+    const byCommand = Hcl.of`contains(${Hcl.code(`var.${REVOKE_VARIABLE}`)}, ${this.ofStart(Resources.address)})`;
+    return this.revokedAt ? Hcl.of`(${byCommand} || ${this.revokedAt} == ${this.startedAt})` : byCommand;
   }
 
   /** When the plan was made that created what the resource's `identity` stands for, or that first tracked it. */
@@ -315,6 +357,7 @@ export class Rotation extends Construct {
       const marker = new RevocableMarker(this, this.startedId, { triggers, record: NOW }, this.revocation);
       this.startMarker = marker;
       describeMarker(marker, { role: "rotation", causes: this.causes });
+      this.turn?.govern(marker, this.owner.node.path, this.remedy);
       if (revokedAt !== undefined) {
         const message = `${this.owner.node.path}: the revocation is still to be made. A run with -target left it out, or revoke was added as a variable that is already set.`;
         const condition = notBefore(Hcl.of`self.input`, revokedAt);

@@ -3,13 +3,9 @@
  *
  * A folder of HCL files has no such JSON, and so has an empty configuration here.
  */
+import { Layout } from "./layout";
 import { factsOf, TypeFacts } from "../catalog";
-import {
-  Description,
-  DESCRIPTION_VARIABLE,
-  MarkerRole,
-  parseDescription,
-} from "../terraform/private/description-format";
+import { Description, DESCRIPTION_VARIABLE, parseDescription } from "../terraform/private/description-format";
 import {
   append,
   blockSteps,
@@ -73,12 +69,12 @@ export class Configuration {
   readonly blocks = new Map<string, Block>();
   /** What the stack's constructs say about their wiring. */
   readonly description?: Description;
+  readonly layout: Layout;
   protected readonly locals: Map<string, unknown>;
   private readonly paths = new Set<string | undefined>();
   private readonly moves: Map<unknown, unknown>;
   private readonly expressions = new Map<string, Expression>();
-  private readonly roles = new Map<string, MarkerRole>();
-  private readonly generations = new Set<string>();
+
   private reads?: Map<Block, Read[]>;
 
   constructor(readonly json: Json = {}) {
@@ -110,9 +106,7 @@ export class Configuration {
       entries(json[kind]).forEach(([name, body]) => add(kind as Block["kind"], prefix.slice(0, -1), name, body));
     }
     this.description = parseDescription(this.blocks.get(`var.${DESCRIPTION_VARIABLE}`)?.body.default);
-    const { markers = [], generations = [] } = this.description ?? {};
-    markers.forEach(({ role, addresses }) => addresses.forEach((address) => this.roles.set(address, role)));
-    generations.forEach(({ blocks }) => blocks.forEach((block) => this.generations.add(block)));
+    this.layout = new Layout([{ prefix: "", description: this.description }]);
   }
 
   get stackName(): string | undefined {
@@ -148,11 +142,6 @@ export class Configuration {
     return this.blocks.has(at) ? at : address;
   }
 
-  /** The addresses of this library's markers that have one of these roles. */
-  markers(...roles: MarkerRole[]): string[] {
-    return [...this.roles].flatMap(([address, role]) => (roles.includes(role) ? [address] : []));
-  }
-
   /** The remedy of one of a block's conditions, if it has one. */
   remedyOf(address: string, kind: string, index: number): RemedyData | undefined {
     const condition = valuesAt(this.body(address)?.lifecycle, kind)[index];
@@ -160,14 +149,14 @@ export class Configuration {
     return typeof remedy?.replace === "string" ? remedy : undefined;
   }
 
-  /** What the marker at an address is for, if it is one of this library's. */
-  roleOf(address: string): MarkerRole | undefined {
-    return this.roles.get(address);
-  }
-
-  /** Whether a block has one instance for each generation of a credential that keeps its previous one. */
-  hasGenerations({ address }: Block): boolean {
-    return this.generations.has(address);
+  /** The addresses of the blocks that Terraform applies before this one, without those that they wait for in turn. */
+  prerequisitesOf(block: Block): string[] {
+    const waits = stringsIn(block.body.depends_on).map((entry) => (entry.includes("${") ? entry : `\${${entry}}`));
+    const conditions = valuesAt(block.body.lifecycle, "precondition").concat(
+      valuesAt(block.body.lifecycle, "postcondition"),
+    );
+    const references = [...this.referencesIn([block.arguments, waits, conditions]), ...this.replaceTriggers(block)];
+    return references.map(({ target }) => target.address);
   }
 
   all(kind: Block["kind"]): Block[] {

@@ -2,7 +2,7 @@
 import { review } from "../../lib/cli/review/review";
 import { failuresOf } from "../../lib/cli/review/verdict";
 import { Plan } from "../../lib/model/plan/format";
-import { describedCredentials, describedModules } from "../../lib/model/plan/markers";
+import { describedModules } from "../../lib/model/plan/plan-graph";
 import { DESCRIPTION_VARIABLE } from "../../lib/terraform/private/description-format";
 
 /** A review costs two more commands for each apply. With these providers, that is well under a second. */
@@ -26,9 +26,9 @@ export function isReviewed(config: ReturnType<typeof JSON.parse>, platform: stri
  */
 export function falseAlarms(plan: Plan): string[] {
   // By the name alone, so that this does not rest on the review's own idea of what belongs to a construct.
-  const stems = [...describedCredentials(describedModules(plan.configuration?.root_module)).values()].map(
-    ({ path }) => `.${path.split("/").slice(1).join("_")}_`,
-  );
+  const stems = describedModules(plan.configuration?.root_module)
+    .flatMap(({ description }) => description?.credentials ?? [])
+    .map(({ path }) => `.${path.split("/").slice(1).join("_")}_`);
   const guards = (plan.configuration?.root_module?.resources ?? []).filter(({ address }) =>
     /_Fingerprint-/.test(address),
   );

@@ -16,6 +16,8 @@ const HARMLESS: RegExp[] = [
   / was \{"resource":"\$\{(\S+)\}"(.*) and is \{"resource":"\$\{\[\1, \S+\]\[0\]\}"\2$/,
   // The option was removed, and the parameter gets the same value once more.
   /^terraform_data\.Token_Parameter_site-a_Write_Started_/,
+  // The same time, through the latch that can make a schedule wait.
+  /^terraform_data\.(\S*)Epoch_\w+: triggers_replace was (.*)time_rotating\.\1Clock_\w+\.rfc3339.* and is \2time_offset\.\1Seen_/,
   // The same times, which other resources now remember.
   /_Rotation_(Issued|Activated|Delivered|Published)_\w+: for_each was .*Rotation_Before_.* and is .*Rotation_(Times|Last)_/,
   // These markers only stop a plan, and go once the generations have recorded the same elsewhere.

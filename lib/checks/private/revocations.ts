@@ -11,7 +11,7 @@ import { Block } from "../../model/configuration";
 export const REVOKE = "revoke";
 
 export function isRevocation(config: CheckedStack, { address }: Block): boolean {
-  return config.roleOf(address) === "revocation";
+  return config.layout.roleOf(address) === "revocation";
 }
 
 /** The value of `revoke` that replaces a block, if there is one. */
@@ -23,6 +23,6 @@ export function revokeOf(config: CheckedStack, block: Block): unknown {
 /** An expression as it would be without the prop. */
 export function withoutRevoke(config: CheckedStack, text: string): string {
   return text.replace(/(terraform_data\.[\w-]+)\[0\]/g, (indexed, address) =>
-    /^(rotation|schedule)$/.test(`${config.roleOf(address)}`) ? address : indexed,
+    /^(rotation|schedule)$/.test(`${config.layout.roleOf(address)}`) ? address : indexed,
   );
 }

@@ -4,7 +4,8 @@ import { IConstruct } from "constructs";
 import { CheckedStack } from "./checked-stack";
 import { Renames } from "./renames";
 import { isRevocation, REVOKE, revokeOf, withoutRevoke } from "./revocations";
-import { closure, driversOf, renewingArguments, secretArguments, sha256 } from "./wiring";
+import { driversOf, renewingArguments, secretArguments, sha256 } from "./wiring";
+import { closure } from "../../model/graph";
 import { isWriteOnly } from "../../catalog";
 import { Block } from "../../model/configuration";
 import { blockAddress, pathOf, stepsOf, stringsIn } from "../../terraform/private/paths";
@@ -24,6 +25,21 @@ function sorted<T>(entries: Iterable<[string, T]>): [string, T][] {
 
 const digest = (text: string): string => `sha256:${sha256(text)}`;
 
+/** An expression that reads a schedule's clock, where it reads the latch behind that. The latch only delays the value. */
+function withoutWaits({ layout }: CheckedStack, text: string): string {
+  const schedule =
+    text.includes(".base_rfc3339") && layout.schedules.find(({ seen }) => text === `\${${seen}.base_rfc3339}`);
+  return schedule ? `\${${schedule.clock}.rfc3339}` : text;
+}
+
+/** Whether a block only decides when a rotation happens. */
+function isWait({ layout }: CheckedStack, { address }: Block): boolean {
+  const schedule = layout.schedules.find((one) => one === layout.constructsOf(address).at(-1));
+  return (
+    layout.roleOf(address) === "wait" || (!!schedule && !layout.markers.has(address) && address !== schedule.clock)
+  );
+}
+
 /** @param hidden What to list in place of text that may hold a secret. */
 function triggersOf(config: CheckedStack, block: Block, hidden = digest): Record<string, string> {
   const triggers = new Map<string, string>();
@@ -31,7 +47,7 @@ function triggersOf(config: CheckedStack, block: Block, hidden = digest): Record
     if (typeof value === "object" && value !== null) {
       Object.entries(value).forEach(([key, item]) => add(`${path}.${key}`, item, isSecret));
     } else if (value !== null && value !== undefined && !triggers.has(path)) {
-      const text = withoutRevoke(config, String(value));
+      const text = withoutWaits(config, withoutRevoke(config, String(value)));
       const mayHoldSecret = isSecret ? isLiteral(text) || !/^\$\{[^"]*\}$/.test(text) : /sensitive\([^)]*"/.test(text);
       triggers.set(path, mayHoldSecret ? hidden(text) : text);
       for (const { steps } of scan(text).traversals.filter((traversal) => traversal.steps[0] === "local")) {
@@ -48,19 +64,20 @@ function triggersOf(config: CheckedStack, block: Block, hidden = digest): Record
   const paths = renewingArguments(block).filter((path) => !isCopy(path));
   const revoke = revokeOf(config, block);
   add(REVOKE, revoke, false);
-  add("for_each", config.hasGenerations(block) ? "each generation" : undefined, false);
+  add("for_each", config.layout.generations.has(block.address) ? "each generation" : undefined, false);
   for (const path of [...paths, ...(revoke === undefined ? ["count", "for_each"] : [])]) {
     if (!isWriteOnly(path) && !config.ignores(block, path)) {
       const values = config.valuesAt(block, path);
       add(path, values.length === 1 ? values[0] : values, secrets.includes(path));
     }
   }
-  // Within an argument that counts, a part may be ignored.
-  [...triggers.keys()]
+  // Within an argument that counts, a part may be ignored. A start marker only puts off the part that it ignores.
+  const isStart = config.layout.roleOf(block.address) === "rotation";
+  [...(isStart ? [] : triggers.keys())]
     .filter((path) => config.ignores(block, path.replace(/\.\d+(?=\.|$)/g, "")))
     .forEach((path) => triggers.delete(path));
-  stringsIn(config.lifecycle(block, "replace_triggered_by"))
-    .filter((entry) => config.roleOf(blockAddress(stepsOf(entry))) !== "revocation")
+  stringsIn(isStart ? [] : config.lifecycle(block, "replace_triggered_by"))
+    .filter((entry) => config.layout.roleOf(blockAddress(stepsOf(entry))) !== "revocation")
     .forEach((entry, i) => triggers.set(REPLACE_TRIGGER + i, blockAddress(stepsOf(entry))));
   return Object.fromEntries(sorted(triggers));
 }
@@ -76,7 +93,7 @@ export function storedFormat(config: CheckedStack, scope: IConstruct): StoredRes
   return sorted([...new Set([...own, ...credentials])].map((block) => [block.address, block])).map(
     ([address, block]) => ({
       address,
-      credential: credentials.has(block) && !isRevocation(config, block),
+      credential: credentials.has(block) && !isRevocation(config, block) && !isWait(config, block),
       triggers: triggersOf(config, block),
     }),
   );
@@ -109,7 +126,9 @@ export function differences(before: StoredResource[], config: CheckedStack): str
         // A replace trigger that is new does not fire, and an ignored argument changes nothing.
         const isKept = path.startsWith(REPLACE_TRIGGER)
           ? was === undefined || Object.values(now).includes(was)
-          : was === now[path] || (path === REVOKE && now[path] === undefined) || config.ignores(block, path);
+          : was === now[path] ||
+            (path === REVOKE && now[path] === undefined) ||
+            (config.ignores(block, path) && now[path] === undefined);
         return isKept ? [] : [`${block.address}: ${path} was ${shown(old[path])} and is ${shown(now[path])}`];
       });
     });

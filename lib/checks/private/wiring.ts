@@ -2,6 +2,7 @@
 import { createHash } from "crypto";
 import { isVersionArgument, SECRET_NAME, secretsOf, triggersOf } from "../../catalog";
 import { Block, Configuration } from "../../model/configuration";
+import { closure } from "../../model/graph";
 import { isLiteral } from "../../terraform/private/scan";
 
 export function sha256(text: string): string {
@@ -60,16 +61,9 @@ function writersOf(config: Configuration, block: Block): Block[] {
   // The value of a write-only argument is in no diff: only its version counts.
   const live = paths.filter((path) => !path.endsWith("_wo") && !config.ignores(block, path));
   return [
-    ...config.referencesIn(config.hasGenerations(block) ? block.body.for_each : []),
+    ...config.referencesIn(config.layout.generations.has(block.address) ? block.body.for_each : []),
     ...config.referencesIn(live.map((path) => config.valuesAt(block, path))),
     // An expired clock is planned as a create, which replace_triggered_by ignores.
     ...config.replaceTriggers(block).filter(({ target }) => target.facts.role !== "clock"),
   ].map(({ target }) => target);
-}
-
-/** The blocks, and all that `next` leads to from them. */
-export function closure(blocks: Iterable<Block>, next: (block: Block) => Block[]): Set<Block> {
-  const reached = new Set(blocks);
-  reached.forEach((block) => next(block).forEach((other) => reached.add(other)));
-  return reached;
 }

@@ -4,7 +4,7 @@ import { Terraform } from "./terraform";
 import { factsOf } from "../../catalog";
 import { Configuration } from "../../model/configuration";
 import { Plan } from "../../model/plan/format";
-import { blockOf } from "../../model/plan/instances";
+import { blockOf } from "../../model/graph";
 import { Json } from "../../terraform/private/paths";
 
 /** The remedies for those of a failed apply's errors that the catalog knows. */

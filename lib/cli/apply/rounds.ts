@@ -1,232 +1,324 @@
-/** The course of `apply`: plan, add the remedies of what stopped the plan, review, apply, and plan again. */
-import { adviceOn, survivorsOf } from "./aftermath";
+/** The course of a run: plan, add the remedies of what stopped the plan, leave out what must stay, apply, and plan again. */
+import { Applier, Reviewed } from "./applier";
 import { Ending, EXIT } from "./ending";
-import { isNamed, Options } from "./options";
-import { otherChanges } from "./rotations-only";
-import { CONDITION_FAILED, inCycle, Stop, stopsIn } from "./stops";
-import { Terraform } from "./terraform";
-import { Configuration } from "../../model/configuration";
-import { Plan } from "../../model/plan/format";
-import { FORMATS } from "../review/render";
-import { Report } from "../review/report";
+import { brokenBy, obstaclesIn } from "./obstacles";
+import { FirstStep, Repairs } from "./repairs";
+import { MOVED, OtherChange, otherChanges } from "./rotations-only";
+import { Focus, Obstacle, select, Selection, targetsWithout } from "./selection";
+import { Session } from "./session";
+import { Diagnostic, movesIn, stopsIn } from "./stops";
+import { blockOf } from "../../model/graph";
+import { PlanGraph } from "../../model/plan/plan-graph";
+import { waitText } from "../review/render";
+import { WaitReport } from "../review/report";
 import { review } from "../review/review";
 import { exitCodeOf, failuresOf, Policy } from "../review/verdict";
+import { pullState } from "../stack-state";
 
 /** A round is one plan. One stop can hide another behind it, so a repair may take several. */
 export const MAX_ROUNDS = 10;
 
-export interface Dialogue {
-  /** Prints a finished text. */
-  show(text: string): void;
-  /** Prints a message of the command's: a line, and its details. */
-  say(lines: string[]): void;
-  approves(): Promise<boolean>;
+/** What a run is to apply. With none of these, it is the whole plan. */
+export interface Goal {
+  /** Whether only what follows from a rotation is applied. */
+  readonly rotationsOnly?: boolean;
+  readonly focus?: Focus;
+  /** The only resources to plan, with all that they depend on. */
+  readonly targets?: string[];
+  /** The addresses whose replacement starts the rotations that were asked for. */
+  readonly replacing?: string[];
+  /** Added to the user's own. */
+  readonly policy?: Policy;
+  /** Whether to end before the apply. */
+  readonly isDryRun?: boolean;
+  /** Gets the changes that follow from no rotation, and returns those that still stand, or nothing to plan again. */
+  excuse?(others: OtherChange[], graph: PlanGraph): OtherChange[] | undefined;
 }
 
+const targeting = (targets: string[] = []): string[] => targets.map((address) => `-target=${address}`);
+
 export class Rounds {
-  /** The addresses for the next plan to replace: those that the user gave, and those of remedies. */
-  private replacing: string[];
-  /** The markers that the next plan gives `create_before_destroy`. */
-  private creatingFirst: string[] = [];
-  /** No remedy and no `-target` step is tried twice. */
-  private readonly tried = new Set<string>();
-  /** The remedies that the next plan holds, and those that were applied, in words. */
-  private pending: string[] = [];
+  /** The last plan before any part was left out. */
+  whole?: Reviewed;
+
+  private readonly repairs: Repairs;
+  private readonly policy: Policy;
+  private asked: string[];
+  private targets?: string[];
+  private selection?: Selection;
+  /** The blocks that cannot be planned, and what a person can do about them. */
+  private readonly broken: Obstacle[] = [];
+  private readonly advice: string[] = [];
+  /** The exit code for what was left out. */
+  private code?: number;
+  private missed: WaitReport[] = [];
+  private readonly steps = new Set<string>();
   private readonly done: string[] = [];
   private applies = 0;
   /** How the last apply ended, unless something since then has given a reason for another. */
   private last?: "applied" | "stopped";
 
   constructor(
-    private readonly terraform: Terraform,
-    private readonly stack: Configuration,
-    private readonly options: Options,
-    private readonly dialogue: Dialogue,
+    private readonly session: Session,
+    private readonly goal: Goal,
+    private readonly applier = new Applier(session),
   ) {
-    const given = options.passed.filter((option) => isNamed(option, "replace"));
-    this.replacing = given.map((option) => option.slice("-replace=".length));
+    this.repairs = new Repairs(session);
+    this.policy = { ...session.options.policy, ...goal.policy, stack: session.config.stackName };
+    this.asked = [...this.repairs.given, ...(goal.replacing ?? [])];
+    this.targets = goal.targets;
   }
 
-  /** Returns what it did, in words. Throws an `Ending` if it could not finish. */
+  /** Returns what it did, in words. Throws an `Ending` if it could not finish, or has left something out. */
   async run(): Promise<string[]> {
-    const [narrowing] = this.options.passed.filter((option) =>
-      /^-((target|exclude)(-file)?=|refresh=false$)/.test(option),
-    );
-    if (this.options.rotationsOnly && narrowing) {
-      const problem =
-        "can leave out a rotation or its deliveries, so --rotations-only refuses it. Remove one of the two.";
-      throw this.ending(EXIT.notRotation, `${narrowing.split("=")[0]} ${problem}`);
+    try {
+      const outcome = await this.rounds();
+      if (this.code !== undefined) {
+        throw new Ending(this.code, [this.leftOut()]);
+      }
+      if (this.missed.length > 0) {
+        throw new Ending(EXIT.missedWindow, [
+          "a due rotation has missed a whole window. Run this job within the window.",
+        ]);
+      }
+      return [outcome, ...this.details()];
+    } catch (error) {
+      throw error instanceof Ending ? new Ending(error.exitCode, [...error.lines, ...this.details()]) : error;
+    }
+  }
+
+  private async rounds(): Promise<string> {
+    const { terraform, options } = this.session;
+    const [narrowing] = options.passed.filter((option) => /^-((target|exclude)(-file)?=|refresh=false$)/.test(option));
+    if (this.goal.rotationsOnly && narrowing) {
+      const problem = "can leave out a rotation or its deliveries, so a run of rotations only refuses it. Remove it.";
+      throw new Ending(EXIT.notRotation, [`${narrowing.split("=")[0]} ${problem}`]);
     }
     for (let round = 0; round < MAX_ROUNDS; round++) {
-      const replacing = this.replacing.map((address) => `-replace=${address}`);
-      this.terraform.createFirst(this.creatingFirst);
-      const { code } = await this.terraform.plan(replacing);
-      if (code === 0) {
-        return this.finish();
+      if (this.targets?.length === 0) {
+        return "nothing to apply.";
       }
-      if (code === 2) {
-        await this.applyWhole(await this.terraform.show());
-      } else {
-        await this.repair(replacing);
-      }
-    }
-    throw this.ending(EXIT.needsPerson, `the stack has not settled after ${MAX_ROUNDS} plans. Read the errors above.`);
-  }
-
-  private async finish(): Promise<string[]> {
-    if (this.applies > 0) {
-      return ["applied, and the next plan is empty.", ...this.done];
-    }
-    this.review(review(await this.terraform.show(), Date.now()), this.options.policy);
-    return ["nothing to apply."];
-  }
-
-  private async applyWhole(plan: Plan): Promise<void> {
-    if (this.last === "applied") {
-      throw this.ending(
-        EXIT.notEmpty,
-        "applied, but the next plan, shown above, is not empty. Find the argument that changes in every run.",
+      const replacing = [...new Set([...this.asked, ...this.repairs.replacing])].map(
+        (address) => `-replace=${address}`,
       );
+      const { code, errors } = await terraform.plan([...replacing, ...targeting(this.targets)]);
+      if (code === 0 && this.applies > 0) {
+        return this.targets ? "applied." : "applied, and the next plan is empty.";
+      }
+      if (code === 0) {
+        const reviewed = await this.reviewed();
+        this.note(reviewed);
+        this.applier.review(reviewed, this.policy);
+        return "nothing to apply.";
+      }
+      if (code !== 2) {
+        await this.repair(errors);
+      } else if (await this.take(await this.reviewed())) {
+        return "nothing was applied, since this is a dry run. The nightly job would accept this rotation.";
+      }
+    }
+    throw new Ending(EXIT.needsPerson, [`the stack has not settled after ${MAX_ROUNDS} plans. Read the errors above.`]);
+  }
+
+  private async reviewed(): Promise<Reviewed> {
+    const plan = await this.session.terraform.show();
+    const graph = new PlanGraph(plan);
+    return { plan, graph, report: review(plan, Date.now(), graph) };
+  }
+
+  private note(reviewed: Reviewed): void {
+    const isNightly = this.goal.rotationsOnly && !this.goal.focus && !this.goal.targets;
+    this.whole = reviewed;
+    this.missed = (reviewed.report.waiting ?? []).filter(({ missedWindow }) => missedWindow && isNightly);
+  }
+
+  /** Applies a plan, or prepares a narrower one. Returns true if a dry run has reached its end. */
+  private async take(reviewed: Reviewed): Promise<boolean> {
+    const { applier, goal, repairs } = this;
+    if (this.last === "applied") {
+      await applier.list(reviewed, true);
+      const problem =
+        "applied, but the next plan, shown above, is not empty. Find the argument that changes in every run.";
+      throw new Ending(EXIT.notEmpty, [problem]);
     }
     if (this.last === "stopped") {
-      throw this.ending(EXIT.needsPerson, "a condition stopped the apply. Its error above says what to do.");
+      throw new Ending(EXIT.needsPerson, ["a condition stopped the apply. Its error above says what to do."]);
     }
-    const report = review(plan, Date.now());
-    const { policy } = this.options;
-    // A replacement that the user or a remedy names was asked for.
-    await this.apply(plan, report, { ...policy, allowDestroy: [...(policy.allowDestroy ?? []), ...this.replacing] });
-    this.done.push(...this.pending);
-    [this.replacing, this.creatingFirst, this.pending] = [[], [], []];
-    if (this.last && report.schedules.some(({ status }) => status === "pending")) {
-      this.dialogue.say(["with its shorter period a schedule is now due, so the next plan rotates."]);
+    // A replacement that the user or a remedy names was asked for. And a targeted plan leaves some schedules alone.
+    const allowDestroy = [...(this.policy.allowDestroy ?? []), ...this.asked, ...repairs.replacing];
+    const policy = {
+      ...this.policy,
+      allowDestroy,
+      allowOverdue: this.policy.allowOverdue || this.targets !== undefined,
+    };
+    const others = await this.others(reviewed, this.targets);
+    if (!others) {
+      return false;
+    }
+    if (!this.selection && !goal.targets) {
+      this.note(reviewed);
+      if (goal.rotationsOnly && this.narrow(reviewed, others, policy)) {
+        return false;
+      }
+    }
+    this.refuse(others);
+    applier.review(reviewed, policy);
+    await applier.list(reviewed, !goal.rotationsOnly);
+    if (goal.isDryRun) {
+      return true;
+    }
+    await this.apply(reviewed, repairs.replacing);
+    this.done.push(
+      ...repairs.applied((address) => reviewed.graph.instancesOf(blockOf(address)).some(({ isLeftOut }) => !isLeftOut)),
+    );
+    this.asked = [];
+    if (reviewed.report.schedules.some(({ status }) => status === "pending")) {
+      this.session.dialogue.say(["with its shorter period a schedule is now due, so the next plan rotates."]);
       this.last = undefined;
     }
+    return false;
   }
 
-  private async apply(plan: Plan, report: Report, policy: Policy): Promise<void> {
-    const others = this.options.rotationsOnly ? await this.others(plan) : [];
+  /** Decides what to leave out of a plan. Returns false if the plan can be taken as it is. */
+  private narrow({ graph, report }: Reviewed, others: OtherChange[], policy: Policy): boolean {
+    const { config, dialogue } = this.session;
+    const { focus } = this.goal;
+    const failing = obstaclesIn(report, policy).filter(({ block }) => !others.some((other) => other.block === block));
+    const obstacles = [...this.broken, ...others, ...failing];
+    // Terraform takes no targeted plan that leaves out a move.
+    if ((obstacles.length === 0 && !focus) || others.some(({ problem }) => problem === MOVED)) {
+      return false;
+    }
+    const selection = select(graph, config, obstacles, focus);
+    const stands = (among: Obstacle[]): boolean => among.some((one) => selection.obstacles.includes(one));
+    if (
+      (selection.isWhole && obstacles.length === 0) ||
+      (selection.targets.length === 0 && others.length + this.broken.length === 0 && !focus)
+    ) {
+      return false;
+    }
+    const failed = exitCodeOf(failuresOf(report, policy));
+    const brokenCode = this.advice.length > 0 ? EXIT.needsPerson : EXIT.failed;
+    this.code = stands(this.broken)
+      ? brokenCode
+      : stands(others)
+        ? EXIT.notRotation
+        : stands(failing)
+          ? failed
+          : undefined;
+    [this.selection, this.targets] = [selection, selection.targets];
+    if (selection.targets.length > 0 && selection.obstacles.length > 0) {
+      dialogue.say(["a part of the plan must stay out. Planning the rest."]);
+    }
+    return true;
+  }
+
+  /** The changes that follow from no rotation, if the run is for rotations only. Undefined if it must plan again. */
+  private async others({ plan, graph }: Reviewed, targets?: string[]): Promise<OtherChange[] | undefined> {
+    const { config, terraform } = this.session;
+    const others = this.goal.rotationsOnly
+      ? await otherChanges(plan, graph, config, terraform, targeting(targets))
+      : [];
+    return this.goal.excuse ? this.goal.excuse(others, graph) : others;
+  }
+
+  private refuse(others: OtherChange[]): void {
     if (others.length > 0) {
-      const advice = "Apply them without --rotations-only, or undo the edits.";
-      throw this.ending(
-        EXIT.notRotation,
-        `these changes are not shown to follow from a rotation, so none was applied. ${advice}`,
-        others,
-      );
+      const problem = `these changes are not shown to follow from a rotation, so none was applied. ${this.editAdvice}`;
+      throw new Ending(EXIT.notRotation, [
+        problem,
+        ...others.map(({ block, problem: change }) => `${block}: ${change}`),
+      ]);
     }
-    this.review(report, policy);
-    if (!(await this.dialogue.approves())) {
-      throw this.ending(EXIT.failed, "the plan was not approved. With nobody to ask, pass --auto-approve.");
-    }
-    const { code, stderr } = await this.terraform.apply();
+  }
+
+  private async apply(reviewed: Reviewed, remedies: string[]): Promise<void> {
+    this.last = (await this.applier.apply(reviewed, remedies)) ? "applied" : "stopped";
     this.applies++;
-    this.last = code === 0 ? "applied" : "stopped";
-    // A condition that could be judged only now stops the next plan too, which then has its remedy.
-    const errors = [...stderr.matchAll(/^(?:│ )?Error: (.*)$/gm)].map(([, summary]) => summary.trim());
-    if (code !== 0 && (errors.length === 0 || !errors.every((summary) => CONDITION_FAILED.test(summary)))) {
-      const problem = "the apply failed. Mend the cause above; the next run then repairs what is left.";
-      throw this.ending(EXIT.failed, problem, adviceOn(stderr, plan));
-    }
-    const survivors = code === 0 ? await survivorsOf(plan, this.stack, this.terraform) : [];
-    if (survivors.length > 0) {
-      const problem =
-        "applied, but these old credentials are not known to be gone, and state no longer has them. " +
-        "Delete them by hand, and give Terraform the right to delete.";
-      throw this.ending(EXIT.needsPerson, problem, survivors);
-    }
-  }
-
-  private review(report: Report, policy: Policy): void {
-    const failures = failuresOf(report, policy);
-    this.dialogue.show(FORMATS.get("text")!(report, failures));
-    if (failures.length > 0) {
-      throw this.ending(exitCodeOf(failures), "the review failed, so this plan was not applied.");
-    }
-  }
-
-  private others(plan: Plan): Promise<string[]> {
-    return otherChanges(plan, this.stack, this.terraform);
   }
 
   /** After a failed plan, prepares a next one that can pass. */
-  private async repair(replacing: string[]): Promise<void> {
-    const errors = await this.terraform.errors(replacing);
-    const stops = stopsIn(errors, this.stack);
-    // Only an edit makes a cycle.
-    const cycle = this.options.rotationsOnly ? [] : errors;
-    const schedules = inCycle(cycle, this.stack.markers("schedule"));
-    const rotations = inCycle(cycle, this.stack.markers("rotation", "trigger", "gate", "receipt"));
-    if (stops.length > 0) {
-      await this.addRemedies(stops);
-    } else if (schedules.length > 0) {
-      // On a schedule's marker, create_before_destroy would spread to the resource that fires it.
-      await this.applyFirst(schedules, "open the dependency cycle");
-    } else if (rotations.length > 0) {
-      // What is destroyed last had spread that flag to these markers, and to all that they depend on.
-      const how = `create_before_destroy on ${rotations.join(", ")}`;
-      this.dialogue.say([`the plan has a dependency cycle. Planning again with ${how}.`]);
-      this.pending.push(`Opened a dependency cycle with ${how}`);
-      this.creatingFirst.push(...rotations);
-    } else {
-      throw this.ending(EXIT.failed, "the plan failed. Read the errors above.");
+  private async repair(errors: Diagnostic[]): Promise<void> {
+    const { repairs, goal } = this;
+    const { config, terraform } = this.session;
+    const stops = stopsIn(errors, config);
+    const liftable = stops.filter((stop) => repairs.canLift(stop));
+    const stuck = errors.filter((error) => !liftable.some((stop) => stop.error === error));
+    const advice = [...new Set(stops.filter((stop) => !liftable.includes(stop)).map((stop) => repairs.advice(stop)))];
+    const broken = goal.rotationsOnly && !goal.targets && !this.selection ? brokenBy(stuck) : [];
+    const moves = goal.excuse && this.targets ? movesIn(errors) : [];
+    let step: FirstStep | boolean | undefined;
+    if (moves.length > 0) {
+      this.targets = [...(this.targets ?? []), ...moves];
+    } else if (broken.some(({ block }) => !this.broken.some((known) => known.block === block))) {
+      this.broken.push(...broken);
+      this.advice.push(...advice);
+      this.code = this.advice.length > 0 ? EXIT.needsPerson : EXIT.failed;
+      this.targets = targetsWithout(
+        this.broken.map(({ block }) => block),
+        config,
+        await pullState(terraform.program),
+      );
+    } else if (advice.length > 0) {
+      const lines = new Set(stops.map((stop) => repairs.advice(stop)));
+      throw new Ending(EXIT.needsPerson, ["the plan stopped, and a person must decide what to do.", ...lines]);
+    } else if (stops.length > 0) {
+      step = await repairs.lift(stops);
+    } else if (goal.rotationsOnly || !(step = repairs.openCycle(errors))) {
+      // Only an edit makes a cycle.
+      throw new Ending(EXIT.failed, ["the plan failed. Read the errors above."]);
+    }
+    if (typeof step === "object") {
+      await this.applyFirst(step);
     }
     this.last = undefined;
   }
 
-  private async addRemedies(stops: Stop[]): Promise<void> {
-    const isSafe = ({ remedy }: Stop): boolean => remedy !== undefined && remedy.risk === undefined;
-    const remedies = new Map(
-      stops.flatMap(({ where, remedy }) => (remedy ? [[remedy.replace, { where, remedy }]] : [])),
-    );
-    // Terraform takes no -replace in these modes.
-    const isExcluded = this.options.passed.some((option) => /^-(destroy|refresh-only)(=true)?$/.test(option));
-    if (!stops.every(isSafe) || isExcluded || [...remedies.keys()].some((address) => this.tried.has(address))) {
-      const lines = new Set(stops.map((stop) => this.advice(stop)));
-      throw this.ending(EXIT.needsPerson, "the plan stopped, and a person must decide what to do.", [...lines]);
-    }
-    const added = [...remedies].map(([address, { where }]) => `-replace=${address}, for ${where}`);
-    this.dialogue.say(["the plan stopped on an unfinished run. Planning again with these remedies:", ...added]);
-    this.pending.push(...added.map((remedy) => `Ran the remedy ${remedy}`));
-    this.replacing.push(...remedies.keys());
-    remedies.forEach((_, address) => this.tried.add(address));
-
-    const crowded = [...remedies.values()].filter(({ remedy }) => remedy.finishWith);
-    const deposed = crowded.length > 0 ? await this.terraform.deposed() : [];
-    const targets = crowded.flatMap(({ remedy }) => (deposed.includes(remedy.replace) && remedy.finishWith) || []);
-    if (targets.length > 0) {
-      await this.applyFirst(targets, "finish the earlier rotation");
-    }
-  }
-
-  private advice({ where, remedy }: Stop): string {
-    if (!remedy) {
-      return `${where}: its error above says what to do.`;
-    }
-    const option = `-replace=${remedy.replace}`;
-    if (remedy.risk !== undefined) {
-      return `${where}: the remedy ${remedy.risk}. If its error above leaves you wanting that, pass ${option}`;
-    }
-    return `${where}: the remedy is ${option}${this.tried.has(remedy.replace) ? ", which was tried" : ""}`;
-  }
-
   /** Applies some resources ahead of the others. The whole plan that follows is reviewed as any other. */
-  private async applyFirst(addresses: string[], purpose: string): Promise<void> {
-    const targets = addresses.map((address) => `-target=${address}`);
-    const step = `${targets.join(" ")}, to ${purpose}`;
+  private async applyFirst({ targets, purpose }: FirstStep): Promise<void> {
+    const { options, dialogue, terraform } = this.session;
+    const step = `${targeting(targets).join(" ")}, to ${purpose}`;
     // A user's own -target would add to these, and not narrow them.
-    if (this.tried.has(step) || this.options.passed.some((option) => /^-(target|exclude)/.test(option))) {
-      throw this.ending(EXIT.needsPerson, `the plan failed. A person must first apply with ${step}.`);
+    if (
+      this.steps.has(step) ||
+      this.goal.isDryRun ||
+      options.passed.some((option) => /^-(target|exclude)/.test(option))
+    ) {
+      throw new Ending(EXIT.needsPerson, [`the plan failed. A person must first apply with ${step}.`]);
     }
-    this.tried.add(step);
-    this.dialogue.say([`first applying ${step}.`]);
-    if (![0, 2].includes((await this.terraform.plan(targets)).code)) {
-      throw this.ending(EXIT.needsPerson, "that plan failed too. Undo the last edit, apply, and make it again.");
+    this.steps.add(step);
+    dialogue.say([`first applying ${step}.`]);
+    if (![0, 2].includes((await terraform.plan(targeting(targets))).code)) {
+      throw new Ending(EXIT.needsPerson, ["that plan failed too. Undo the last edit, apply, and make it again."]);
     }
-    const plan = await this.terraform.show();
-    await this.apply(plan, review(plan, Date.now()), { ...this.options.policy, allowOverdue: true });
+    const reviewed = await this.reviewed();
+    this.refuse((await this.others(reviewed, targets)) ?? []);
+    this.applier.review(reviewed, { ...this.policy, allowOverdue: true });
+    await this.applier.list(reviewed, !this.goal.rotationsOnly);
+    await this.apply(reviewed, []);
     this.done.push(`First applied ${step}`);
   }
 
-  private ending(code: number, problem: string, details: string[] = []): Ending {
-    return new Ending(code, [problem, ...details, ...this.done]);
+  private get editAdvice(): string {
+    return "Apply them with a plain apply, or undo the edits.";
+  }
+
+  private leftOut(): string {
+    return this.code === EXIT.notRotation
+      ? `these changes are not shown to follow from a rotation, so they were left out. ${this.editAdvice}`
+      : "a part of the stack was left out, and a person must look at it.";
+  }
+
+  /** What was left out, and what was done. */
+  private details(): string[] {
+    const { obstacles = this.broken, left = new Map<string, Obstacle>() } = this.selection ?? {};
+    return [
+      ...obstacles.map(({ block, problem }) => `${block}: ${problem}`),
+      ...(obstacles.some((one) => this.broken.includes(one)) ? this.advice : []),
+      ...[...left].map(([name, { block }]) => `Left alone: ${name}, because of ${block}`),
+      ...this.missed.map((wait) => `Missed: ${wait.construct}, ${waitText(wait)}`),
+      ...this.done,
+      ...this.applier.summary(),
+    ];
   }
 }

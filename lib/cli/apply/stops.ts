@@ -12,7 +12,7 @@ export interface Diagnostic {
   readonly summary: string;
   readonly detail?: string;
   readonly address?: string;
-  readonly range?: { readonly filename: string };
+  readonly range?: { readonly filename: string; readonly start?: { readonly line: number } };
   /** In a JSON file, `context` is the traversal to the block. */
   readonly snippet?: { readonly context?: string | null };
 }
@@ -23,21 +23,37 @@ export interface Stop {
   readonly where: string;
   /** Undefined if only its message says what to do. */
   readonly remedy?: RemedyData;
+  readonly error: Diagnostic;
 }
 
 export const CONDITION_FAILED = /^Resource (pre|post)condition failed$/;
 
+/** Which condition of the stack's JSON an error is about. Undefined for any other error. */
+export function conditionOf({
+  range,
+  snippet,
+}: Diagnostic): { block: string; kind: string; index: number } | undefined {
+  const [, block, kind, index] =
+    /^resource\.([^.]+\.[^.]+)\.lifecycle\.((?:pre|post)condition)\[(\d+)\]$/.exec(snippet?.context ?? "") ?? [];
+  return block && range?.filename === STACK_FILE ? { block, kind, index: Number(index) } : undefined;
+}
+
 export function stopsIn(errors: Diagnostic[], stack: Configuration): Stop[] {
   return errors
     .filter(({ summary }) => CONDITION_FAILED.test(summary))
-    .map(({ range, snippet }): Stop => {
-      const context = snippet?.context ?? "";
-      const [, block, kind, index] =
-        /^resource\.([^.]+\.[^.]+)\.lifecycle\.((?:pre|post)condition)\[(\d+)\]$/.exec(context) ?? [];
-      return block && range?.filename === STACK_FILE
-        ? { where: stack.pathOf(block) ?? block, remedy: stack.remedyOf(block, kind, Number(index)) }
-        : { where: context || "a condition" };
+    .map((error): Stop => {
+      const { block, kind = "", index = 0 } = conditionOf(error) ?? {};
+      return block
+        ? { where: stack.pathOf(block) ?? block, remedy: stack.remedyOf(block, kind, index), error }
+        : { where: error.snippet?.context || "a condition", error };
     });
+}
+
+/** The moved resources that a plan with `-target` has to include, by Terraform's error. */
+export function movesIn(errors: Diagnostic[]): string[] {
+  return errors
+    .filter(({ summary }) => summary === "Moved resource instances excluded by targeting")
+    .flatMap(({ detail = "" }) => [...detail.matchAll(/^ *-target=(".*")$/gm)].map(([, quoted]) => JSON.parse(quoted)));
 }
 
 /**

@@ -1,14 +1,16 @@
 /** The Terraform commands that `apply` runs, and which of the user's options each gets. */
-import { StdioOptions } from "child_process";
+
 import { once } from "events";
 import * as fs from "fs";
 import * as os from "os";
 import * as path from "path";
+import { createInterface } from "readline";
 import { Readable } from "stream";
 import { setTimeout as sleep } from "timers/promises";
 import { stripVTControlCharacters } from "util";
 import { Ending } from "./ending";
 import { Interrupts, OWN_GROUP } from "./interrupts";
+import { Log } from "./log";
 import { isNamed, VARIABLES } from "./options";
 import { Diagnostic } from "./stops";
 import { Plan } from "../../model/plan/format";
@@ -17,6 +19,7 @@ import { olderThan } from "../../terraform/private/versions";
 
 import { Program } from "../program";
 import { readPlan } from "../review/input";
+import { pullState } from "../stack-state";
 
 const ONLY_FOR_APPLY = ["backup", "state-out"];
 const ALSO_FOR_APPLY = ["parallelism", "lock", "lock-timeout", "state", "no-color", "compact-warnings", "concise"];
@@ -41,51 +44,46 @@ const EVALUATING = {
 export interface Result {
   readonly code: number;
   readonly stdout: string;
-  /** Without colours. */
+  /** Terraform's errors, without colours. */
   readonly stderr: string;
+  readonly log: Log;
 }
 
 export class Terraform {
   /** Only its owner can enter it. */
   private readonly folder = fs.mkdtempSync(path.join(os.tmpdir(), "credential-lifecycle-"));
   private readonly saved = path.join(this.folder, "plan");
+  private readonly warned = new Set<string>();
   private version = "";
+  /** By block, what the plans add to its `lifecycle`. */
+  readonly overrides = new Map<string, Json>();
 
+  /** @param isVerbose Whether to show all that Terraform prints. */
   constructor(
     readonly program: Program,
     private readonly passed: string[],
     private readonly interrupts: Interrupts,
+    readonly isVerbose: boolean,
   ) {
-    const removeFiles = (): void => {
-      this.createFirst([]);
-      fs.rmSync(path.join(program.dir, LOOKUP_FILE), { force: true });
-    };
-    removeFiles();
-    process.once("exit", () => {
-      fs.rmSync(this.folder, { recursive: true, force: true });
-      removeFiles();
+    this.removeFiles();
+    process.once("exit", this.close);
+  }
+
+  /** Deletes the saved plan. */
+  readonly close = (): void => {
+    process.off("exit", this.close);
+    fs.rmSync(this.folder, { recursive: true, force: true });
+    this.removeFiles();
+  };
+
+  /** Plans, and saves the plan. The exit code is 0 for an empty plan, and 2 for any other. */
+  async plan(options: string[]): Promise<{ code: number; errors: Diagnostic[] }> {
+    const args = this.forPlan(options);
+    return this.overridden(async () => {
+      const { code, log } = await this.run(["plan", ...args, "-detailed-exitcode", `-out=${this.saved}`], "shown");
+      // The verbose output has the errors only as text.
+      return { code, errors: this.isVerbose && code === 1 ? await this.errorsOfPlan(args) : log.errors };
     });
-  }
-
-  /** Gives these markers `create_before_destroy` in the plans from now on, and no others. */
-  createFirst(markers: string[]): void {
-    const file = path.join(this.program.dir, OVERRIDE_FILE);
-    const bodies = markers.map((block) => [block.split(".")[1], { lifecycle: { create_before_destroy: true } }]);
-    if (markers.length > 0) {
-      fs.writeFileSync(file, JSON.stringify({ resource: { terraform_data: Object.fromEntries(bodies) } }));
-    } else {
-      fs.rmSync(file, { force: true });
-    }
-  }
-
-  /** Plans where the user sees it, and saves the plan. The exit code is 0 for an empty plan, and 2 for any other. */
-  plan(options: string[]): Promise<Result> {
-    return this.run(["plan", ...this.forPlan(options), "-detailed-exitcode", `-out=${this.saved}`], "shown");
-  }
-
-  /** Plans again, to get the errors as data. */
-  errors(options: string[]): Promise<Diagnostic[]> {
-    return this.errorsOfPlan(this.forPlan(options));
   }
 
   /** Reads data sources that the stack does not have, in a plan that is not saved. Returns each one's error, if any. */
@@ -124,6 +122,11 @@ export class Terraform {
     return plan;
   }
 
+  /** The saved plan as Terraform shows it to a person. */
+  async showText(): Promise<string> {
+    return `${await this.program.read(["show", "-no-color"], this.saved)}`;
+  }
+
   /** Applies the saved plan. */
   async apply(): Promise<Result> {
     // A saved plan lacks the ephemeral variables. Releases that have none refuse any variable here.
@@ -136,10 +139,11 @@ export class Terraform {
   }
 
   /** A plan of the configuration against the state as it is saved. Undefined if that plan fails. */
-  async control(): Promise<Plan | undefined> {
+  async control(targets: string[] = []): Promise<Plan | undefined> {
     const file = path.join(this.folder, "control");
     const options = this.named(...VARIABLES, "state", "lock", "lock-timeout", "parallelism");
-    const { code } = await this.run(["plan", "-input=false", "-refresh=false", ...options, `-out=${file}`]);
+    const args = ["plan", "-input=false", "-refresh=false", ...options, ...targets, `-out=${file}`];
+    const { code } = await this.overridden(() => this.run(args));
     return code === 0 ? this.read(file) : undefined;
   }
 
@@ -179,11 +183,25 @@ export class Terraform {
 
   /** The blocks of which state holds an older object, which an unfinished overlap has left. */
   async deposed(): Promise<string[]> {
-    type Resource = { module?: string; type: string; name: string; instances: { deposed?: string }[] };
-    const { resources }: { resources: Resource[] } = JSON.parse(`${await this.program.read(["state", "pull"])}`);
+    const { resources = [] } = await pullState(this.program);
     return resources
       .filter(({ module, instances }) => !module && instances.some(({ deposed }) => deposed))
       .map(({ type, name }) => `${type}.${name}`);
+  }
+
+  private removeFiles(): void {
+    [OVERRIDE_FILE, LOOKUP_FILE].forEach((name) => fs.rmSync(path.join(this.program.dir, name), { force: true }));
+  }
+
+  private async overridden<T>(plan: () => Promise<T>): Promise<T> {
+    const resource = [...this.overrides].map(([block, lifecycle]) => {
+      const [type, name] = block.split(".");
+      return { [type]: { [name]: { lifecycle } } };
+    });
+    if (resource.length > 0) {
+      fs.writeFileSync(path.join(this.program.dir, OVERRIDE_FILE), JSON.stringify({ resource }));
+    }
+    return plan().finally(() => this.removeFiles());
   }
 
   private async read(file: string): Promise<Plan> {
@@ -204,11 +222,23 @@ export class Terraform {
   /** Throws after an interrupt, and for a failure that has nothing to do with the stack's resources. */
   private async run(args: string[], output: "shown" | "hidden" = "hidden", input = ""): Promise<Result> {
     this.stopIfInterrupted();
-    const stdio: StdioOptions = ["pipe", output === "shown" ? "inherit" : "pipe", "pipe"];
-    const child = await this.program.start(args, { stdio, detached: OWN_GROUP });
+    const isQuiet = output === "shown" && !this.isVerbose;
+    const [command, ...rest] = args;
+    const child = await this.program.start([command, ...(isQuiet ? ["-json"] : []), ...rest], { detached: OWN_GROUP });
     this.interrupts.watch(child);
+    const log = new Log(this.warned);
     let [stdout, stderr] = ["", ""];
-    child.stdout?.setEncoding("utf8").on("data", (chunk) => (stdout += chunk));
+    if (output === "shown") {
+      createInterface({ input: child.stdout! }).on("line", (line) =>
+        isQuiet ? log.takeJson(line) : log.takeText(line),
+      );
+    }
+    child.stdout?.setEncoding("utf8").on("data", (chunk) => {
+      stdout += output === "hidden" ? chunk : "";
+      if (output === "shown" && !isQuiet) {
+        process.stdout.write(chunk);
+      }
+    });
     child.stderr?.setEncoding("utf8").on("data", (chunk) => {
       stderr += chunk;
       if (output === "shown") {
@@ -218,16 +248,19 @@ export class Terraform {
     // Terraform may end without reading. Its exit code then says why.
     child.stdin?.on("error", () => undefined).end(input);
     const [code] = await once(child, "close");
-    this.stopIfInterrupted();
-    stderr = stripVTControlCharacters(stderr);
+    // The caller of an apply must first record what was done.
+    if (command !== "apply") {
+      this.stopIfInterrupted();
+    }
+    stderr = stripVTControlCharacters(stderr) + log.text;
     const problem = code === 1 && this.program.explain(stderr);
     if (problem) {
       throw problem;
     }
-    return { code: code ?? 1, stdout, stderr };
+    return { code: code ?? 1, stdout, stderr, log };
   }
 
-  private stopIfInterrupted(): void {
+  stopIfInterrupted(): void {
     if (this.interrupts.code !== undefined) {
       throw new Ending(this.interrupts.code, ["interrupted. Run it again to finish what was started."]);
     }

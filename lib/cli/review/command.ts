@@ -17,8 +17,8 @@ Usage:
 Options:
   -f, --format FORMAT        text (the default), markdown or json
   --allow-stale              pass although a consumer keeps an old credential
-  --allow-destroy ADDRESS    pass although this credential, or one in this module, is
-                             destroyed, disabled or replaced; repeatable;
+  --allow-destroy NAME       pass although the credentials within this construct, resource or
+                             module are destroyed, disabled or replaced; repeatable;
                              "all" allows any
   --allow-overdue            pass although a schedule has expired and nothing rotates
   --strict                   fail where the plan cannot tell whether a consumer follows

@@ -10,7 +10,7 @@ import { Consumer } from "./report";
 import { isWriteOnly, versionArguments } from "../../catalog";
 import { Credential } from "../../model/plan/credentials";
 import { belongsTo, isSuperseded } from "../../model/plan/generations";
-import { Graph } from "../../model/plan/graph";
+import { PlanGraph } from "../../model/plan/plan-graph";
 import { changes, Instance, isSensitive, isUnknown, remains, secretsIn } from "../../model/plan/instances";
 import { SecretFinder } from "../../model/secret-finder";
 import { append, within } from "../../terraform/private/paths";
@@ -36,7 +36,7 @@ export class Consumers {
   private readonly linksOf: (block: string) => Link[];
 
   constructor(
-    private readonly graph: Graph,
+    private readonly graph: PlanGraph,
     credentials: Credential[],
   ) {
     for (const credential of credentials.filter(({ action }) => action)) {
@@ -62,7 +62,7 @@ export class Consumers {
     for (const instance of this.changing.size > 0 ? graph.instances : []) {
       if (remains(instance) && instance.facts.role !== "generator") {
         this.byValue(instance);
-        if (graph.sourcesOf(instance.block).length > 0 && !graph.markers.has(instance.block)) {
+        if (graph.sourcesOf(instance.block).length > 0 && !graph.layout.markers.has(instance.block)) {
           this.byReference(instance);
         }
         if (instance.facts.role !== "marker" || this.mayBeFrozen(instance)) {
@@ -138,7 +138,7 @@ export class Consumers {
         continue;
       }
       const { instances, isSure } = this.graph.match(instance, source);
-      if (this.graph.generations.has(source.block)) {
+      if (this.graph.layout.generations.has(source.block)) {
         this.byGeneration(instance, { argument, source, kind }, isMarker ? [] : instances);
         continue;
       }
@@ -186,7 +186,7 @@ export class Consumers {
 
   /** Whether a marker of the user's keeps something sensitive, and stays as it is. */
   private mayBeFrozen(marker: Instance): boolean {
-    const { markers, generations } = this.graph;
+    const { markers, generations } = this.graph.layout;
     const isOwn = markers.has(marker.block) || generations.has(marker.block);
     return marker.action === "no-op" && !isOwn && isSensitive(marker, "input");
   }
@@ -194,7 +194,7 @@ export class Consumers {
   /** For an argument that reads a local, the state's list of dependencies is all that there is to go by. */
   private byDependency(instance: Instance): void {
     const hidden = this.graph.argumentsOf(instance.block).filter(({ isHidden }) => isHidden);
-    if (hidden.length === 0 || this.graph.markers.get(instance.block)?.role === "record") {
+    if (hidden.length === 0 || this.graph.layout.markers.get(instance.block)?.role === "record") {
       return;
     }
     const upstream = instance.dependsOn

@@ -4,7 +4,7 @@ import { DeliveryReport } from "./report";
 import { TypeFacts } from "../../catalog";
 import { Constructs } from "../../model/plan/constructs";
 import { Credential } from "../../model/plan/credentials";
-import { Graph } from "../../model/plan/graph";
+import { PlanGraph } from "../../model/plan/plan-graph";
 import { Instance } from "../../model/plan/instances";
 import { Reasons } from "../../model/plan/reasons";
 import { writeOnlyArguments } from "../../model/plan/stores";
@@ -16,7 +16,7 @@ function isDerived({ given = [], replacedBy = [] }: TypeFacts): boolean {
 }
 
 export function deliveriesOf(
-  graph: Graph,
+  graph: PlanGraph,
   constructs: Constructs,
   credentials: Credential[],
   finder: SecretFinder,
@@ -31,7 +31,7 @@ export function deliveriesOf(
   const issuers = new Set(credentials.map(({ instance }) => instance.block));
   return lost.flatMap((instance): DeliveryReport[] => {
     const { address, block, facts, action, before, drifted, dependsOn, reason } = instance;
-    if (issuers.has(block) || isDerived(facts) || graph.generations.has(block) || graph.markers.has(block)) {
+    if (issuers.has(block) || isDerived(facts) || graph.layout.generations.has(block) || graph.layout.markers.has(block)) {
       return [];
     }
     const isHolder =

@@ -3,7 +3,7 @@ import { Consumers } from "./consumers";
 import { Owner } from "../../model/plan/constructs";
 import { Credential } from "../../model/plan/credentials";
 import { mainOf } from "../../model/plan/generations";
-import { Graph } from "../../model/plan/graph";
+import { PlanGraph } from "../../model/plan/plan-graph";
 import { remains } from "../../model/plan/instances";
 import { isMain } from "../../model/plan/outcomes";
 import { append } from "../../terraform/private/paths";
@@ -31,7 +31,7 @@ function rowOf(generator: Credential, siblings: Credential[]): Credential | unde
 type Rows = Map<Credential["instance"], Credential>;
 
 /** For each credential that changes, the others whose change is its own. */
-export function partsOf(graph: Graph, changing: Credential[], consumers: Consumers): Map<Credential, Credential[]> {
+export function partsOf(graph: PlanGraph, changing: Credential[], consumers: Consumers): Map<Credential, Credential[]> {
   const rows: Rows = new Map(changing.map((credential) => [credential.instance, credential]));
   const byOwner = new Map<Owner | undefined, Credential[]>();
   changing.forEach((credential) => append(byOwner, credential.owner, credential));
@@ -46,7 +46,7 @@ export function partsOf(graph: Graph, changing: Credential[], consumers: Consume
       ...(main && main.action === action ? [main] : []),
     ]);
     const isOwn =
-      wholes.size === 0 && isGenerator && owner && remains(owner.gate) && !graph.generations.has(instance.block);
+      wholes.size === 0 && isGenerator && owner && remains(owner.gate) && !graph.layout.generations.has(instance.block);
     // The password that an account had in place ends together with the first generation.
     const isFormer = owner && !isGenerator && action === "retired" && instance.action === "update";
     const row = isFormer

@@ -1,12 +1,12 @@
 /** Resources that take a credential from one of its consumers, and not from the credential itself. */
 import { Consumer } from "./report";
 import { TRIGGER_ARGUMENTS } from "../../catalog";
-import { Graph } from "../../model/plan/graph";
+import { PlanGraph } from "../../model/plan/plan-graph";
 import { changes, Instance, isUnknown, remains } from "../../model/plan/instances";
 import { Source } from "../../model/plan/references";
 import { within } from "../../terraform/private/paths";
 
-function* readersOf(graph: Graph, read: Instance, isMeant: (source: Source) => boolean): Iterable<[Instance, string]> {
+function* readersOf(graph: PlanGraph, read: Instance, isMeant: (source: Source) => boolean): Iterable<[Instance, string]> {
   for (const block of graph.readersOf(read.block)) {
     for (const { name, sources } of graph.argumentsOf(block)) {
       const source = sources.find((from) => from.block === read.block && isMeant(from));
@@ -27,7 +27,7 @@ export function causesOfStaleAttribute(holder: Instance): string[] {
 }
 
 /** What is meant to follow a holder through an attribute that is stale at plan, as a restart annotation is. */
-export function readersOfStaleAttribute(graph: Graph, holder: Instance): [Instance, Consumer][] {
+export function readersOfStaleAttribute(graph: PlanGraph, holder: Instance): [Instance, Consumer][] {
   const attribute = graph.readersOf(holder.block).length > 0 && holder.facts.stale?.attribute;
   if (!attribute || causesOfStaleAttribute(holder).length === 0) {
     return [];
@@ -35,15 +35,15 @@ export function readersOfStaleAttribute(graph: Graph, holder: Instance): [Instan
   const detail = `it reads ${attribute} of a copy of the secret, which is planned as unchanged`;
   return [...readersOf(graph, holder, ({ path }) => within(path, attribute))]
     .filter(([reader, argument]) => reader.action !== "create" && !isUnknown(reader, argument))
-    .filter(([reader]) => graph.markers.get(reader.block)?.role !== "record")
+    .filter(([reader]) => graph.layout.markers.get(reader.block)?.role !== "record")
     .map(([reader, argument]) => [reader, { address: reader.address, argument, status: "stale", detail }]);
 }
 
 /** What reads a marker whose argument keeps the old secret or its digest, as under `ignore_changes`. */
-export function readersOfStaleMarker(graph: Graph, marker: Instance, kept: string): [Instance, Consumer][] {
+export function readersOfStaleMarker(graph: PlanGraph, marker: Instance, kept: string): [Instance, Consumer][] {
   const attributes = ["", kept, TRIGGER_ARGUMENTS.includes(kept) ? "id" : "output"];
   const detail = "it reads a resource that keeps the old secret or its digest";
   return [...readersOf(graph, marker, ({ path }) => attributes.includes(path.split(".", 1)[0]))]
-    .filter(([reader]) => !graph.markers.has(reader.block))
+    .filter(([reader]) => !graph.layout.markers.has(reader.block))
     .map(([reader, argument]) => [reader, { address: reader.address, argument, status: "stale", detail }]);
 }

@@ -1,6 +1,6 @@
 /** The ways in which a resource's configuration reads a credential. */
 import { Credential } from "../../model/plan/credentials";
-import { Graph } from "../../model/plan/graph";
+import { PlanGraph } from "../../model/plan/plan-graph";
 import { changes } from "../../model/plan/instances";
 import { Source } from "../../model/plan/references";
 import { isEphemeral, readBack } from "../../model/plan/stores";
@@ -18,7 +18,7 @@ export interface Link {
 }
 
 /** Makes a function that lists the links of a block. */
-export function linker(graph: Graph, credentials: Credential[]): (block: string) => Link[] {
+export function linker(graph: PlanGraph, credentials: Credential[]): (block: string) => Link[] {
   const byBlock = new Map(credentials.map((credential) => [credential.instance.block, credential]));
   // No plan shows an ephemeral value, but whatever else reads it holds the same secret as the account.
   const fedBy = new Map<string, Source[]>();

@@ -1,11 +1,11 @@
 /** Whether the old secret stops working before its consumers can have the new one. */
 import { Credential } from "../../model/plan/credentials";
-import { Graph } from "../../model/plan/graph";
+import { PlanGraph } from "../../model/plan/plan-graph";
 import { OUTSIDE } from "../../model/plan/outcomes";
 import { REVOKED } from "../../model/plan/reasons";
 
 /** Undefined if the step issues no new secret, or if the plan does not show who checks it. */
-export function loginsFail(graph: Graph, credential: Credential): boolean | undefined {
+export function loginsFail(graph: PlanGraph, credential: Credential): boolean | undefined {
   const { instance, action, reasons, owner, isGenerator } = credential;
   const causes = reasons.map(({ cause }) => cause);
   if ((action !== "rotated" && action !== "replaced") || causes.includes(OUTSIDE) || (isGenerator && !owner)) {
@@ -18,7 +18,7 @@ export function loginsFail(graph: Graph, credential: Credential): boolean | unde
   if (causes.includes(REVOKED) || owner?.strategy === "inPlace" || instance.facts.isOperation) {
     return true;
   }
-  if (graph.generations.has(instance.block)) {
+  if (graph.layout.generations.has(instance.block)) {
     return instance.action === "replace";
   }
   // A switch that moves to another resource deletes the old one without a wait.

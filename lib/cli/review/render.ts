@@ -1,5 +1,5 @@
 /** The three outputs. An address can hold any text in its keys, so each passes through `printable`. */
-import { Consumer, CredentialReport, DeliveryReport, Report, ScheduleReport } from "./report";
+import { Consumer, CredentialReport, DeliveryReport, Report, ScheduleReport, WaitReport } from "./report";
 import { exitCodeOf, Failure } from "./verdict";
 import { codeSpan, jsonText, printable } from "../text";
 
@@ -35,11 +35,20 @@ function due({ status, dueSince, nextDue, stays }: ScheduleReport): string {
     scheduled: nextDue ?? "known after apply",
     new: nextDue ? `${nextDue}, if applied now` : "known after apply",
     due: `DUE${since}: this plan rotates${nextDue ? `; then ${nextDue}` : ""}`,
+    waiting: "DUE: it waits",
     pending: `DUE${since} by its new period: the next plan rotates`,
     overdue: `OVERDUE${since}: this plan ${stays ? "leaves credentials that hang on it as they are" : "rotates nothing"}`,
     always: `ALWAYS DUE${since}: each new one is due at once, so every apply rotates`,
   }[status];
 }
+
+export function waitText({ cause, dueSince, until, missedWindow }: WaitReport): string {
+  const end = until ? `for its ${cause}, until ${until}` : "until the hold is removed";
+  return `${dueSince ? `due since ${dueSince}, ` : ""}waits ${end}${missedWindow ? "; it has MISSED a whole window" : ""}`;
+}
+
+const waitLines = ({ waiting = [] }: Report): string[] =>
+  waiting.map((wait) => `waiting        ${printable(wait.construct)}: ${waitText(wait)}`);
 
 function verdict(failures: Failure[]): string {
   return failures.length === 0 ? "Passed." : `Failed: ${failures.map((f) => `${f.message}: ${f.count}`).join("; ")}.`;
@@ -49,7 +58,8 @@ function allowances(failures: Failure[], name: Name): string[] {
   return failures.length === 0 ? [] : [`Allowed by: ${failures.map(({ allowedBy }) => name(allowedBy)).join("; ")}.`];
 }
 
-function plain({ credentials, deliveries = [], schedules, notes }: Report, failures: Failure[]): string {
+function plain(report: Report, failures: Failure[]): string {
+  const { credentials, deliveries = [], schedules, notes } = report;
   const lines = (label: string, ...texts: (string | undefined)[]): string[] =>
     texts.filter((text) => text !== undefined).map((text) => `  ${label.padEnd(13)}${printable(text)}`);
   const asIs: Name = (text) => text;
@@ -78,13 +88,34 @@ function plain({ credentials, deliveries = [], schedules, notes }: Report, failu
   ]);
   return sections([
     rows.length > 0 ? rows : [NO_CHANGE],
-    clocks,
+    [...clocks, ...waitLines(report)],
     notes,
     [verdict(failures), ...allowances(failures, asIs)],
   ]);
 }
 
-function markdown({ credentials, deliveries = [], schedules, notes }: Report, failures: Failure[]): string {
+/** A report that passes, with one line for each credential, and without the schedules that are not due. */
+export function brief(report: Report): string {
+  const { credentials, deliveries = [], notes } = report;
+  const line = (action: string, name: string, row: CredentialReport | DeliveryReport): string =>
+    printable(`${action.padEnd(15)}${name}: ${[...new Set(row.reasons.map(({ cause }) => words(cause)))].join(", ")}`);
+  const rows = [
+    ...credentials.flatMap((row) => [
+      line(row.action, (row.construct ?? row.address) + (row.account ? ` (${row.account})` : ""), row) +
+        (row.loginsFail ? "; logins fail for a moment" : ""),
+      ...row.consumers
+        .filter(({ status }) => status !== "follows")
+        .map((item) => printable(`  ${STATUS[item.status].padEnd(13)}${consumer(item, String)}`)),
+    ]),
+    ...deliveries.map((row) => line(`copy ${row.action}`, row.address, row)),
+  ];
+  return sections([[...(rows.length > 0 ? rows : [NO_CHANGE]), ...waitLines(report), ...notes]]);
+}
+
+function markdown(
+  { credentials, deliveries = [], schedules, waiting = [], notes }: Report,
+  failures: Failure[],
+): string {
   const table = (head: string[], rows: string[][]): string[] =>
     rows.length === 0 ? [] : [head, head.map(() => "---"), ...rows].map((cells) => `| ${cells.join(" | ")} |`);
   const names = (...texts: (string | undefined)[]): string =>
@@ -117,6 +148,10 @@ function markdown({ credentials, deliveries = [], schedules, notes }: Report, fa
     table(
       ["Schedule", "Next due"],
       schedules.map((row) => [codeSpan(row.address), [due(row), ...stays(row)].join("<br>")]),
+    ),
+    table(
+      ["Waiting", "Why"],
+      waiting.map((wait) => [codeSpan(wait.construct), waitText(wait)]),
     ),
     ...notes.map((note) => [note]),
   ]);

@@ -2,6 +2,7 @@
 
 import { CredentialAction } from "../../model/plan/outcomes";
 import { Reason } from "../../model/plan/reasons";
+import { WaitCause } from "../../model/waits";
 
 export interface Consumer {
   readonly address: string;
@@ -38,11 +39,12 @@ export interface ScheduleReport {
   readonly address: string;
   /**
    * - `due`: has expired, and this plan rotates.
+   * - `waiting`: has expired, and its window, a freeze or a hold keeps it from firing.
    * - `pending`: this plan gives it a period that is already over, so the next plan rotates.
    * - `overdue`: has expired, and this plan does not rotate, or not everything.
    * - `always`: has a fixed date that has passed, or is a certificate that is due once it is issued. Every apply rotates.
    */
-  readonly status: "scheduled" | "new" | "never" | "due" | "pending" | "overdue" | "always";
+  readonly status: "scheduled" | "new" | "never" | "due" | "waiting" | "pending" | "overdue" | "always";
   /** When it expired, if that is known. */
   readonly dueSince?: string;
   /** For a clock that this plan starts, as if it were applied now. */
@@ -51,11 +53,25 @@ export interface ScheduleReport {
   readonly stays?: string[];
 }
 
+/** A due rotation that the plan leaves for later. */
+export interface WaitReport {
+  /** The path of a schedule, or of one credential. */
+  readonly construct: string;
+  readonly cause: WaitCause;
+  readonly dueSince?: string;
+  /** The first apply after this time rotates. Left out under a hold. */
+  readonly until?: string;
+  /** Whether a whole window has passed in which it could have been made. */
+  readonly missedWindow: boolean;
+}
+
 export interface Report {
   readonly credentials: CredentialReport[];
   /** Left out if there are none. */
   readonly deliveries?: DeliveryReport[];
   readonly schedules: ScheduleReport[];
+  /** Left out if there are none. */
+  readonly waiting?: WaitReport[];
   /** What the review could not see. */
   readonly notes: string[];
 }

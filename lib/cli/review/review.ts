@@ -7,12 +7,14 @@ import { loginsFail } from "./logins";
 import { Names } from "./names";
 import { Consumer, CredentialReport, Report } from "./report";
 import { schedulesOf } from "./schedules";
+import { waitingIn } from "./waiting";
 import { factsOf } from "../../catalog";
 import { Constructs } from "../../model/plan/constructs";
 import { Credential, credentialsOf } from "../../model/plan/credentials";
 import { Plan } from "../../model/plan/format";
-import { Graph } from "../../model/plan/graph";
-import { Instance, typeOf } from "../../model/plan/instances";
+import { PlanGraph } from "../../model/plan/plan-graph";
+import { Instance } from "../../model/plan/instances";
+import { typeOf } from "../../model/graph";
 import { CredentialAction } from "../../model/plan/outcomes";
 
 function notesOf(plan: Plan, { behindLocals }: Consumers): string[] {
@@ -28,7 +30,7 @@ function notesOf(plan: Plan, { behindLocals }: Consumers): string[] {
 }
 
 /** Each object that the plan destroys at one address, with the instance that imports it at another. */
-function importedAndDestroyed({ instances }: Graph): [Instance, Instance][] {
+function importedAndDestroyed({ instances }: PlanGraph): [Instance, Instance][] {
   // A type may have several names, such as `kubernetes_secret` and `kubernetes_secret_v1`.
   const objectOf = ({ block, before }: Instance): string => `${typeOf(block).replace(/_v\d+$/, "")} ${before.id}`;
   const imported = new Map(
@@ -40,8 +42,7 @@ function importedAndDestroyed({ instances }: Graph): [Instance, Instance][] {
   });
 }
 
-export function review(plan: Plan, now: number): Report {
-  const graph = new Graph(plan);
+export function review(plan: Plan, now: number, graph = new PlanGraph(plan)): Report {
   const constructs = new Constructs(graph);
   const all = credentialsOf(graph, constructs);
   const consumers = new Consumers(graph, all);
@@ -64,7 +65,7 @@ export function review(plan: Plan, now: number): Report {
     }
     return {
       address: names.address(instance.address),
-      construct: names.text(owner?.path ?? graph.ownerPaths.get(instance.block)),
+      construct: names.text(owner?.path ?? graph.layout.ownerPaths.get(instance.block)),
       // A stored secret's row is its store, whose name is not an account's.
       account: owner && instance.facts.role !== "holder" ? names.of(instance) : undefined,
       action: action as CredentialAction,
@@ -82,6 +83,7 @@ export function review(plan: Plan, now: number): Report {
       ? [{ address: names.address(holder.address), action: "rotated", reasons, consumers: late }]
       : [];
   };
+  const waiting = waitingIn(graph, now);
   const deliveries = deliveriesOf(graph, constructs, all, consumers.finder, names);
   return {
     credentials: [
@@ -96,11 +98,14 @@ export function review(plan: Plan, now: number): Report {
       ...graph.instances.filter((holder) => holder.facts.stale && !consumers.covers(holder)).flatMap(outsider),
     ],
     deliveries: deliveries.length > 0 ? deliveries : undefined,
-    schedules: schedulesOf(plan, graph, all, now).map(({ address, stays, ...schedule }) => ({
-      address: names.address(address),
-      ...schedule,
-      stays: stays?.map((name) => names.address(name)),
-    })),
+    schedules: schedulesOf(plan, graph, all, new Set(waiting.map(({ instance }) => instance)), now).map(
+      ({ address, stays, ...schedule }) => ({
+        address: names.address(address),
+        ...schedule,
+        stays: stays?.map((name) => names.address(name)),
+      }),
+    ),
+    waiting: waiting.length > 0 ? waiting.map(({ instance: _, ...wait }) => wait) : undefined,
     notes: notesOf(plan, consumers),
   };
 }

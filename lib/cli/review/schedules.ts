@@ -5,21 +5,21 @@ import { alwaysRenews, expiryOf, factsOf, timeOf } from "../../catalog";
 import { hasExpired, hasOldReader } from "../../model/plan/clocks";
 import type { Credential } from "../../model/plan/credentials";
 import { Plan } from "../../model/plan/format";
-import { Graph } from "../../model/plan/graph";
-import { blockOf, Instance, remains, typeOf } from "../../model/plan/instances";
+import { PlanGraph } from "../../model/plan/plan-graph";
+import { Instance, remains } from "../../model/plan/instances";
+import { blockOf, typeOf } from "../../model/graph";
 import { getsSameSecret } from "../../model/plan/same-secret";
 import { writeOnlyArguments } from "../../model/plan/stores";
 import { valuesAt } from "../../terraform/private/paths";
+import { timeText } from "../text";
 
 /** The period that `RotationSchedule` gives a clock that must never expire. */
 const NEVER_YEARS = 1000;
 
-function shown(time: number): string | undefined {
-  return (new Date(time).toJSON() as string | null)?.replace(/\.\d+Z$/, "Z");
-}
+const shown = (time: number): string | undefined => timeText(time) ?? undefined;
 
 /** A `-refresh-only` plan lists no resource. An expired clock shows only as one that the refresh found gone. */
-function droppedClocks({ resource_changes = [], resource_drift = [] }: Plan, graph: Graph): ScheduleReport[] {
+function droppedClocks({ resource_changes = [], resource_drift = [] }: Plan, graph: PlanGraph): ScheduleReport[] {
   if (resource_changes.some(({ mode }) => mode === "managed")) {
     return [];
   }
@@ -36,7 +36,7 @@ function droppedClocks({ resource_changes = [], resource_drift = [] }: Plan, gra
 }
 
 /** The blocks of the clocks whose expiry changes something that is no credential, or is passed on to another stack. */
-function servingClocks(graph: Graph): Set<string> {
+function servingClocks(graph: PlanGraph): Set<string> {
   const serving = new Set<string>();
   const resends = (item: Instance): boolean => writeOnlyArguments(item).length > 0 && getsSameSecret(graph, item);
   for (const { facts, block, dependsOn } of graph.instances.filter(
@@ -46,7 +46,7 @@ function servingClocks(graph: Graph): Set<string> {
       const read = graph.sourcesOf(block).flatMap((source) => graph.instancesOf(source).slice(0, 1));
       // An output may only report the clock's dates. One that hands on a marker is a version.
       read.forEach((marker) => marker.facts.role === "marker" && marker.dependsOn.forEach((by) => serving.add(by)));
-    } else if (!facts.role || facts.role === "holder" || graph.markers.get(block)?.role === "schedule") {
+    } else if (!facts.role || facts.role === "holder" || graph.layout.markers.get(block)?.role === "schedule") {
       dependsOn.forEach((other) => serving.add(other));
     }
   }
@@ -54,13 +54,20 @@ function servingClocks(graph: Graph): Set<string> {
 }
 
 /** Whether the configuration fixes the dates, so that a new clock is expired from the start. */
-function isFixed(graph: Graph, clock: Instance): boolean {
+function isFixed(graph: PlanGraph, clock: Instance): boolean {
   const isWrittenOut = graph.argumentsOf(clock.block).some(({ name, isConstant }) => name === "rfc3339" && isConstant);
   const hasNoPeriod = Number.isNaN(expiryOf({ ...clock.after, rotation_rfc3339: undefined }, 0));
   return clock.action === "create" || clock.action === "replace" || isWrittenOut || hasNoPeriod;
 }
 
-export function schedulesOf(plan: Plan, graph: Graph, credentials: Credential[], now: number): ScheduleReport[] {
+/** @param waiting The clocks that may not fire yet. */
+export function schedulesOf(
+  plan: Plan,
+  graph: PlanGraph,
+  credentials: Credential[],
+  waiting: Set<Instance>,
+  now: number,
+): ScheduleReport[] {
   const clocks = graph.instances.filter((instance) => instance.facts.role === "clock" && remains(instance));
   const expired = new Set(clocks.filter((clock) => hasExpired(graph, clock)));
   const firing = new Set(credentials.flatMap(({ reasons }) => reasons.map(({ address }) => address)));
@@ -72,6 +79,9 @@ export function schedulesOf(plan: Plan, graph: Graph, credentials: Credential[],
     const next = timeOf(after.rotation_rfc3339) || expiryOf(after, start);
     const isNever = Number(after.rotation_years) >= NEVER_YEARS;
     const nextDue = isNever ? undefined : shown(next);
+    if (waiting.has(clock)) {
+      return { address, status: "waiting" };
+    }
     if (next <= now) {
       const isEdited = action !== "no-op" || clock.isImported;
       return {
@@ -85,7 +95,9 @@ export function schedulesOf(plan: Plan, graph: Graph, credentials: Credential[],
       const status = !stays && (firing.has(address) || serving.has(clock.block)) ? "due" : "overdue";
       return { address, status, dueSince: shown(timeOf(clock.drifted?.rotation_rfc3339)), nextDue, stays };
     }
-    return { address, status: isNever ? "never" : action === "create" ? "new" : "scheduled", nextDue };
+    // The clock was renewed in an earlier run, when the schedule had to wait.
+    const status = action === "create" ? "new" : firing.has(address) ? "due" : "scheduled";
+    return { address, status: isNever ? "never" : status, nextDue };
   });
   const renewing = graph.instances
     .filter((one) => remains(one) && alwaysRenews(one.facts, (path) => valuesAt(one.after, path)[0]))

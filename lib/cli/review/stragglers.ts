@@ -1,7 +1,7 @@
 /** The credentials that are meant to rotate with an expired clock, and that the plan leaves as they are. */
 import { isVersionArgument, triggersOf } from "../../catalog";
 import type { Credential } from "../../model/plan/credentials";
-import { Graph } from "../../model/plan/graph";
+import { PlanGraph } from "../../model/plan/plan-graph";
 import { Instance } from "../../model/plan/instances";
 import { Source } from "../../model/plan/references";
 import { append } from "../../terraform/private/paths";
@@ -12,7 +12,7 @@ const PERIOD = /^rotation_(years|months|days|hours|minutes)$/;
  * What is meant to renew a resource. A plan does not show `replace_triggered_by`, but state lists its entries as
  * dependencies. So it is taken to be the cause of one that nothing else explains.
  */
-function driversOf(graph: Graph, instance: Instance): (Pick<Source, "block"> & Partial<Source>)[] {
+function driversOf(graph: PlanGraph, instance: Instance): (Pick<Source, "block"> & Partial<Source>)[] {
   const { block, facts, action, dependsOn } = instance;
   const triggers = graph
     .argumentsOf(block)
@@ -25,7 +25,7 @@ function driversOf(graph: Graph, instance: Instance): (Pick<Source, "block"> & P
 }
 
 /** By clock, the addresses of those credentials. */
-export function stragglersOf(graph: Graph, credentials: Credential[], expired: Set<Instance>): Map<Instance, string[]> {
+export function stragglersOf(graph: PlanGraph, credentials: Credential[], expired: Set<Instance>): Map<Instance, string[]> {
   const blocks = new Set([...expired].map(({ block }) => block));
   const found = new Map<Instance, string[]>();
   for (const { instance, action, owner } of credentials) {

@@ -1,11 +1,13 @@
 /** What fails a review. */
-import { Report } from "./report";
-import { blockOf } from "../../model/plan/instances";
+import { CredentialReport, Report } from "./report";
+import { blockOf } from "../../model/graph";
 
 export interface Policy {
   readonly allowStale?: boolean;
-  /** Addresses of resources or modules, or `all`. */
+  /** Addresses of resources or modules, construct paths, or `all`. */
   readonly allowDestroy?: string[];
+  /** The name of the stack, if it is known. */
+  readonly stack?: string;
 
   readonly allowOverdue?: boolean;
   readonly strict?: boolean;
@@ -21,16 +23,42 @@ export interface Failure {
   readonly allowedBy: string;
 }
 
+/** Whether a name in `allowDestroy` covers a credential. */
+export function covers(name: string, { address, construct }: CredentialReport, stack?: string): boolean {
+  if (
+    name === "all" ||
+    [address, blockOf(address)].some((own) => [".", "["].some((next) => `${own}.`.startsWith(name + next)))
+  ) {
+    return true;
+  }
+  const [first, ...rest] = name.replace(/\/$/, "").split("/");
+  const ids = rest.length > 0 && first === (stack ?? first) ? rest : [first, ...rest];
+  if (construct !== undefined) {
+    return [name, `${construct.split("/")[0]}/${name}`].some((path) =>
+      `${construct}/`.startsWith(path.replace(/\/?$/, "/")),
+    );
+  }
+  // A construct that was removed has no path any more. But cdktf starts the names of its resources with its ids.
+  const stem = ids.map((id) => id.replace(/[^\w-]/g, "")).join("_");
+  return /^[\w-]+\.[\w-]+_[\dA-F]{8}$/.test(blockOf(address)) && address.split(".")[1].startsWith(`${stem}_`);
+}
+
+/** The credentials that the plan ends for good, and that the policy does not let it. */
+export function lostIn(
+  { credentials }: Pick<Report, "credentials">,
+  { allowDestroy = [], stack }: Policy,
+): CredentialReport[] {
+  return credentials.filter(
+    (row) =>
+      ["destroyed", "replaced", "disabled"].includes(row.action) &&
+      !allowDestroy.some((name) => covers(name, row, stack)),
+  );
+}
+
 export function failuresOf({ credentials, schedules }: Report, policy: Policy): Failure[] {
   const consumers = (status: string): number =>
     new Set(credentials.flatMap((row) => row.consumers.filter((c) => c.status === status).map((c) => c.address))).size;
-  const isAllowed = (address: string): boolean =>
-    (policy.allowDestroy ?? []).some(
-      (allowed) =>
-        allowed === "all" ||
-        [address, blockOf(address)].some((name) => [".", "["].some((next) => `${name}.`.startsWith(allowed + next))),
-    );
-  const lost = credentials.filter(({ action }) => ["destroyed", "replaced", "disabled"].includes(action));
+
   const broken = schedules.filter(({ status }) => status === "overdue" || status === "always");
 
   const all: Failure[] = [
@@ -44,9 +72,9 @@ export function failuresOf({ credentials, schedules }: Report, policy: Policy): 
     {
       kind: "destroy",
       code: 4,
-      count: lost.filter(({ address }) => !isAllowed(address)).length,
+      count: lostIn({ credentials }, policy).length,
       message: "credentials destroyed, disabled, or replaced other than by a rotation",
-      allowedBy: "--allow-destroy ADDRESS",
+      allowedBy: "--allow-destroy NAME",
     },
     {
       kind: "overdue",

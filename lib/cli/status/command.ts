@@ -1,12 +1,14 @@
 /** The `status` command: its arguments, its messages and its exit code. */
 import { Readable } from "stream";
 import { parseArgs } from "util";
-import { foldersOf, MAX_MEBIBYTES, readFolder } from "./folders";
-import { parseMaxAge } from "./policy";
+import { readFolder } from "./folders";
+import { parseLength } from "./policy";
 import { csv, json, prometheus } from "./records";
 import { markdown, table } from "./tables";
 import { verdictOn } from "./verdict";
 import { CommandError, failed, messageOf, Outcome } from "../outcome";
+import { foldersOf } from "../stack-folders";
+import { MAX_MEBIBYTES } from "../stack-state";
 import { printable } from "../text";
 
 const NAME = "credential-lifecycle status";
@@ -23,17 +25,20 @@ Options:
   -f, --format FORMAT    table (the default), json, markdown, csv or prometheus
   --max-age AGE          fail on a credential that is older, such as 90d, 12h or "90 days"
   --allow-unknown-age    with --max-age, pass one whose age is not known
+  --due-within TIME      fail on a credential that is due or expires within it, such as 7d
   --var, --var-file      as in Terraform, for a state that OpenTofu decrypts with a variable
   -h, --help             show this text
 
 Exit code: 0 if all is well, otherwise the sum of
    1  bad arguments, or a stack could not be read
 and, with --max-age, of
-   2  a credential is older than that
+   2  a credential is older than that, or its schedule's waits can make it so
    4  a rotation is overdue, or a credential has expired
    8  a credential never rotates
   16  a credential's age is not known, as after an adoption
   32  a failed write awaits repair
+and, with --due-within, of
+  64  a credential is due or expires within that time
 
 A state can have up to ${MAX_MEBIBYTES} MiB. No secret in it is printed.
 `;
@@ -42,6 +47,7 @@ const OPTIONS = {
   format: { type: "string", short: "f", default: "table" },
   "max-age": { type: "string" },
   "allow-unknown-age": { type: "boolean", default: false },
+  "due-within": { type: "string" },
   var: { type: "string", multiple: true },
   "var-file": { type: "string", multiple: true },
   help: { type: "boolean", short: "h" },
@@ -78,7 +84,11 @@ export async function run(args: string[], now = Date.now()): Promise<Outcome> {
     if (allowUnknownAge && maxAge === undefined) {
       throw new CommandError("--allow-unknown-age: has no effect without --max-age; add that, or remove this");
     }
-    const policy = maxAge === undefined ? undefined : { maxAgeSeconds: parseMaxAge(maxAge), allowUnknownAge };
+    const [maxAgeSeconds, dueWithinSeconds] = (["max-age", "due-within"] as const).map((name) =>
+      values[name] === undefined ? undefined : parseLength(values[name], `--${name}`),
+    );
+    const policy =
+      (maxAgeSeconds ?? dueWithinSeconds) ? { maxAgeSeconds, dueWithinSeconds, allowUnknownAge } : undefined;
 
     const read: Awaited<ReturnType<typeof readFolder>>[] = await Readable.from(foldersOf(positionals))
       .map((folder) => readFolder(folder, now, { variables, needsState: policy !== undefined }), {

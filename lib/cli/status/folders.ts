@@ -1,64 +1,15 @@
-/** Finds the stacks' folders, and reads each one's state and configuration. */
+/** Reads one stack's state and configuration. */
 import * as fs from "fs";
 import * as path from "path";
-import { configurationIn, parsed, readJson } from "../stack-file";
+import { configurationIn } from "../stack-file";
 import { inventoryOf } from "./inventory";
 import { CredentialStatus, StackStatus } from "./report";
-import { StoredState } from "../../model/state/state";
 import { UnknownFormat } from "../../terraform/private/description-format";
-
 import { CommandError } from "../outcome";
 import { Program } from "../program";
-
-/** A string of Node's can hold little more. */
-export const MAX_MEBIBYTES = 500;
+import { pullState } from "../stack-state";
 
 const EMPTY = "the state is empty; apply the stack, or check its backend and workspace";
-
-const isFolder = (at: string): boolean => fs.existsSync(at) && fs.statSync(at).isDirectory();
-
-/** The stacks that the arguments stand for, each once. A project's folder or its `cdktf.out` stands for all within. */
-export function foldersOf(given: string[]): string[] {
-  const byRealPath = new Map<string, string>();
-  for (const folder of (given.length > 0 ? given : ["."]).flatMap(stacksIn)) {
-    const real = fs.existsSync(folder) ? fs.realpathSync(folder) : path.resolve(folder);
-    byRealPath.set(real, byRealPath.get(real) ?? path.normalize(folder).replace(/(?<=.)[\\/]$/, ""));
-  }
-  return [...byRealPath.values()];
-}
-
-function stacksIn(folder: string): string[] {
-  try {
-    if (fs.readdirSync(folder).some((file) => /\.(tf|tofu)(\.json)?$/.test(file))) {
-      return [folder];
-    }
-    const output = String(readJson(path.join(folder, "cdktf.json"))?.output ?? "cdktf.out");
-    const stacks = [path.join(path.isAbsolute(output) ? "" : folder, output, "stacks"), path.join(folder, "stacks")];
-    const parent = stacks.find(isFolder) ?? (path.basename(path.resolve(folder)) === "stacks" ? folder : undefined);
-    const found = parent ? fs.readdirSync(parent).map((name) => path.join(parent, name)) : [];
-    return found.some(isFolder) ? found.filter(isFolder).sort() : [folder];
-  } catch {
-    // Reading it as a stack says what is wrong with it.
-    return [folder];
-  }
-}
-
-async function pullState(program: Program): Promise<StoredState> {
-  const { dir, name } = program;
-  const bytes = await program.read(["state", "pull"]);
-  if (bytes.length > MAX_MEBIBYTES * 2 ** 20) {
-    throw new CommandError(`${dir}: the state is larger than ${MAX_MEBIBYTES} MiB; split the stack`);
-  }
-  if (bytes.length < 16 && bytes.toString().trim() === "") {
-    return {};
-  }
-  const problem = `${dir}: ${name} state pull printed no state of format 4; if a wrapper adds to its output, name the program itself in TERRAFORM_BINARY_NAME`;
-  const state = parsed(bytes, problem);
-  if (state.version !== 4) {
-    throw new CommandError(problem);
-  }
-  return state;
-}
 
 /** `state pull` takes no lock and waits for none. Only the local backend shows its lock, in a file beside the state. */
 function isLocked(program: Program): boolean {

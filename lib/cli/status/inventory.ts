@@ -2,16 +2,19 @@
 import { copiesOf } from "./copies";
 import { issueDateOf } from "./issue-date";
 import { repairsOf, UNCONFIRMED } from "./repairs";
-import { CredentialStatus, timeText } from "./report";
-import { Schedules } from "./schedules";
+import { CredentialStatus } from "./report";
+import { Schedule, Schedules } from "./schedules";
 import { isAccount } from "../../catalog";
 import { Configuration } from "../../model/configuration";
+import { blockOf } from "../../model/graph";
 import { isWithin } from "../../model/place";
 import { Timetable, timetableOf } from "../../model/state/generations";
 import { Stack, stackOf } from "../../model/state/stack";
 import { Instance, soleOf, StoredState } from "../../model/state/state";
 import { isLeftOver, strategyOf, Subject } from "../../model/state/subjects";
+import { Timing } from "../../model/waits";
 import { append } from "../../terraform/private/paths";
+import { timeText } from "../text";
 
 export type Row = Omit<CredentialStatus, "stack" | "folder">;
 
@@ -64,7 +67,16 @@ function rowOf(stack: Stack, schedules: Schedules, subject: Subject, entry: Entr
   const others = [timetable?.previous ?? [], timetable?.next ?? []].flat().map((generation) => generation.instance);
   const copies = copiesOf(stack, subject, instance, others);
   const repairs = repairsOf(stack, subject, { ...entry, copies: copies.blocks });
-  const schedule = schedules.of(subject, instance);
+  const timing = timingOf(stack, subject);
+  const found = schedules.of(subject, instance);
+  const isTimed = timing !== undefined && Number.isFinite(timing.due);
+  const schedule: Schedule = isTimed ? { rotatedBy: "schedule", period: timing.period, due: timing.due } : found;
+  const wait = timing?.waitAt(now);
+  // A step that is due happens in the first apply that is allowed.
+  const allowedFrom = (time: number): string | null => {
+    const allowed = timing && time ? timing.allowedFrom(Math.max(time, now)) : now;
+    return timeText(allowed > now ? allowed : time);
+  };
 
   // After a failed write state may hold a secret that the service never got, so its date says nothing.
   const isConfirmed = instance !== undefined && !repairs.includes(UNCONFIRMED);
@@ -95,20 +107,30 @@ function rowOf(stack: Stack, schedules: Schedules, subject: Subject, entry: Entr
     rotatedBy: schedule.rotatedBy,
     periodSeconds: Number.isFinite(schedule.period) ? (schedule.period as number) : null,
     nextDue: timeText(schedule.due),
-    overdue: schedule.hasExpired === true || (schedule.due ?? NaN) < now || expiry < now,
+    overdue:
+      (isTimed ? timing.isOverdue(now) : schedule.hasExpired === true || (schedule.due ?? NaN) < now) || expiry < now,
+    held: timing?.isHeld ?? false,
+    waits: wait ? { cause: wait.cause, until: timeText(wait.until) } : null,
+    longestWaitSeconds: (timing?.longest ?? 0) / 1000,
     expiresAt: timeText(expiry),
     previous: [
       ...instances.filter(({ isDeposed }) => isDeposed).map((old) => ({ instance: old, until: NaN })),
       ...(timetable?.previous ?? []),
-    ].map((old) => ({ account: secrets.nameOf(old.instance), validUntil: timeText(old.until) })),
+    ].map((old) => ({ account: secrets.nameOf(old.instance), validUntil: allowedFrom(old.until) })),
     next: timetable?.next
-      ? { account: secrets.nameOf(timetable.next.instance), currentFrom: timeText(timetable.next.from) }
+      ? { account: secrets.nameOf(timetable.next.instance), currentFrom: allowedFrom(timetable.next.from) }
       : null,
     copies: copies.listed,
     secretInState: copies.inState,
     awaitsRepair: repairs.length > 0,
     repairs,
   };
+}
+
+function timingOf({ state }: Stack, { described }: Subject): Timing | undefined {
+  const read = (block: string | undefined, path: string): unknown =>
+    block && soleOf(state.at(blockOf(block)))?.read(path);
+  return Timing.of(read, described?.rotation?.schedule, described?.rotation);
 }
 
 /** What else names a credential or ends it: a key's certificate, or the data source that reads a stored one. */

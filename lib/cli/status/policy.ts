@@ -1,4 +1,4 @@
-/** `--max-age`: its value, and which credentials fail it. */
+/** `--max-age` and `--due-within`: their values, and which credentials fail them. */
 import { CredentialStatus } from "./report";
 import { CommandError } from "../outcome";
 
@@ -9,12 +9,14 @@ export const VIOLATIONS = {
   "never-rotates": { code: 8, label: "never rotates" },
   "unknown-age": { code: 16, label: "age unknown" },
   "awaits-repair": { code: 32, label: "awaits repair" },
+  "due-soon": { code: 64, label: "due soon" },
 };
 
 export type Violation = keyof typeof VIOLATIONS;
 
 export interface Policy {
-  readonly maxAgeSeconds: number;
+  readonly maxAgeSeconds?: number;
+  readonly dueWithinSeconds?: number;
   readonly allowUnknownAge: boolean;
 }
 
@@ -27,9 +29,9 @@ const UNITS: [RegExp, number][] = [
 ];
 
 /** The seconds in a text such as `90d`, `90 days`, `1d12h` or `P90D`. */
-export function parseMaxAge(text: string): number {
+export function parseLength(text: string, option = "--max-age"): number {
   const refuse = (problem: string): CommandError =>
-    new CommandError(`--max-age: ${JSON.stringify(text.slice(0, 40))} ${problem}`);
+    new CommandError(`${option}: ${JSON.stringify(text.slice(0, 40))} ${problem}`);
   const spelled = text
     .trim()
     .toLowerCase()
@@ -64,6 +66,21 @@ export function parseMaxAge(text: string): number {
 }
 
 export function violationsOf(credential: CredentialStatus, policy: Policy, now: number): Violation[] {
+  const { maxAgeSeconds, dueWithinSeconds = NaN } = policy;
+  const isSoon = (time: string | null): boolean => Date.parse(`${time}`) <= now + dueWithinSeconds * 1000;
+  // A schedule that has lost its date is due now.
+  const isDue = [credential.nextDue, credential.expiresAt].some(isSoon) || (credential.overdue && dueWithinSeconds > 0);
+  return [
+    ...(maxAgeSeconds === undefined ? [] : againstMaxAge(credential, { ...policy, maxAgeSeconds }, now)),
+    ...(isDue ? ["due-soon" as const] : []),
+  ];
+}
+
+function againstMaxAge(
+  credential: CredentialStatus,
+  policy: Policy & { maxAgeSeconds: number },
+  now: number,
+): Violation[] {
   const { issuedAt, issuedNotBefore, issuedNotAfter, rotatedBy, periodSeconds, awaitsRepair } = credential;
   const limit = now - policy.maxAgeSeconds * 1000;
   const isTooOld = Date.parse(`${issuedAt ?? issuedNotAfter}`) < limit;
@@ -72,8 +89,10 @@ export function violationsOf(credential: CredentialStatus, policy: Policy, now: 
     Date.parse(`${issuedAt ?? issuedNotBefore}`) >= limit ||
     (rotatedBy === "service" && (periodSeconds ?? Infinity) <= policy.maxAgeSeconds);
   const isOwn = rotatedBy !== "elsewhere";
-  const found: Record<Violation, boolean> = {
-    "too-old": isOwn && isTooOld,
+  const { longestWaitSeconds } = credential;
+  const mayWaitTooLong = longestWaitSeconds > 0 && (periodSeconds ?? 0) + longestWaitSeconds > policy.maxAgeSeconds;
+  const found: Partial<Record<Violation, boolean>> = {
+    "too-old": isOwn && (isTooOld || (rotatedBy === "schedule" && mayWaitTooLong)),
     overdue: credential.overdue,
     "never-rotates": rotatedBy === "never",
     "unknown-age": isOwn && !isTooOld && !isYoung && !awaitsRepair && !policy.allowUnknownAge,

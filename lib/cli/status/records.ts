@@ -1,9 +1,9 @@
 /** The three outputs for programs. */
 import { stringify } from "csv-stringify/sync";
 import { VIOLATIONS } from "./policy";
-import { Time, timeText } from "./report";
+import { Time } from "./report";
 import { Judged, Verdict } from "./verdict";
-import { jsonText, printable } from "../text";
+import { jsonText, printable, timeText } from "../text";
 
 export function json({ now, policy, exitCode, stacks, credentials }: Verdict): string {
   const maxAgeSeconds = policy?.maxAgeSeconds ?? null;
@@ -42,13 +42,19 @@ const COLUMNS: Record<string, (row: Judged) => string | number | boolean | null>
   secret_in_state: (row) => row.secretInState ?? "unknown",
   awaits_repair: (row) => row.awaitsRepair,
   violations: (row) => row.violations.join(" "),
+  held: (row) => row.held,
+  waits_for: (row) => row.waits?.cause ?? null,
+  waits_until: (row) => row.waits?.until ?? null,
 };
 
 export function csv({ credentials }: Verdict): string {
-  const rows = credentials.map((row) => Object.values(COLUMNS).map((cell) => cell(row)));
+  return csvText([Object.keys(COLUMNS), ...credentials.map((row) => Object.values(COLUMNS).map((cell) => cell(row)))]);
+}
+
+export function csvText(rows: unknown[][]): string {
   // A spreadsheet may skip spaces before a formula, and may take a semicolon for the end of a cell that has no quotes.
   const string = (text: string): string => printable(text).replace(/^(?=\s+[=+@-])/, "'");
-  return stringify([Object.keys(COLUMNS), ...rows], {
+  return stringify(rows, {
     escape_formulas: true,
     quoted_match: ";",
     cast: { boolean: String, string },
@@ -64,6 +70,8 @@ const GAUGES: Record<string, [string, (row: Judged) => number | boolean | null]>
   age_unknown: ["1 if the issue date is not known.", (row) => row.issuedAt === null],
   next_due_timestamp_seconds: ["When the next rotation is due.", (row) => secondsOf(row.nextDue)],
   overdue: ["1 if a rotation is due, or the credential has expired.", (row) => row.overdue],
+  held: ["1 if the credential or its schedule is on hold.", (row) => row.held],
+  waiting: ["1 if a due rotation is not allowed yet.", (row) => row.waits !== null],
   never_rotates: ["1 if nothing rotates the credential by age.", (row) => row.rotatedBy === "never"],
   expires_timestamp_seconds: ["When the credential stops working.", (row) => secondsOf(row.expiresAt)],
   previous: ["How many older credentials still work.", (row) => row.previous.length],
@@ -76,16 +84,16 @@ const GAUGES: Record<string, [string, (row: Judged) => number | boolean | null]>
   awaits_repair: ["1 if a failed run has left work undone.", (row) => row.awaitsRepair],
 };
 
-type Sample = [labels: string, value: number | boolean | null];
+export type Sample = [labels: string, value: number | boolean | null];
 
-function labelsOf(labels: Record<string, string | null>): string {
+export function labelsOf(labels: Record<string, string | null>): string {
   const quoted = (text: string): string => `"${printable(text).replace(/[\\"]/g, "\\$&")}"`;
   return Object.entries(labels)
     .map(([name, value]) => `${name}=${quoted(value ?? "")}`)
     .join(",");
 }
 
-function gauge(name: string, help: string, samples: Sample[]): string {
+export function gauge(name: string, help: string, samples: Sample[]): string {
   const metric = `credential_lifecycle_${name}`;
   const lines = samples.flatMap(([labels, value]) =>
     value === null ? [] : [`${metric}{${labels}} ${Number(value)}\n`],
@@ -122,6 +130,6 @@ export function prometheus({ credentials, stacks, policy }: Verdict): string {
         rows.map(({ row, labels }) => [labels, value(row)]),
       ),
     ),
-    gauge("violation", "1 if the credential fails --max-age for this reason.", violations),
+    gauge("violation", "1 if the credential fails --max-age or --due-within for this reason.", violations),
   ].join("");
 }

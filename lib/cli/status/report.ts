@@ -1,4 +1,5 @@
 /** What `status` knows. The JSON output holds these objects as they are, so docs/tools/status.md lists their fields. */
+import { WaitCause } from "../../model/waits";
 import { StrategyName } from "../../terraform/private/description-format";
 
 /** A time in RFC 3339, in UTC. */
@@ -43,6 +44,12 @@ export interface CredentialStatus {
   readonly periodSeconds: number | null;
   readonly nextDue: Time | null;
   readonly overdue: boolean;
+  /** Whether it or its schedule is on hold. */
+  readonly held: boolean;
+  /** Set while a due rotation is not allowed. The first apply after `until` makes it. */
+  readonly waits: { readonly cause: WaitCause; readonly until: Time | null } | null;
+  /** How long its schedule's window, freezes and spread can delay a rotation. */
+  readonly longestWaitSeconds: number;
   readonly expiresAt: Time | null;
   /** The older credentials that still work. The first apply after `validUntil` removes one. */
   readonly previous: { readonly account: string | null; readonly validUntil: Time | null }[];
@@ -66,10 +73,4 @@ export interface Report {
   readonly now: number;
   readonly stacks: StackStatus[];
   readonly credentials: CredentialStatus[];
-}
-
-/** A time in milliseconds as the report gives it. Null for NaN, and for a time that no date can hold. */
-export function timeText(time = NaN): Time | null {
-  const date = new Date(time);
-  return Number.isNaN(date.getTime()) ? null : date.toISOString().replace(/\.\d+Z$/, "Z");
 }

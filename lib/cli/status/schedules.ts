@@ -1,11 +1,13 @@
 /** Follows the values in state from a credential back to what rotates it. */
 import { RotatedBy } from "./report";
 import { expiryOf, isVersionArgument, periodOfClock, periodOfService, timeOf, triggersOf } from "../../catalog";
-import { typeOf } from "../../model/plan/instances";
+import { typeOf } from "../../model/graph";
+import { idOf } from "../../model/place";
 import { Stack } from "../../model/state/stack";
 import { Block, counterpartOf, Instance } from "../../model/state/state";
 import { isStoredCopy, Subject } from "../../model/state/subjects";
 import { isGate } from "../../model/state/wiring";
+import { Ids } from "../../terraform/private/ids";
 import { stringsIn, valuesAt } from "../../terraform/private/paths";
 
 /** The attributes of a clock or a marker that others take as a trigger. */
@@ -134,8 +136,7 @@ export class Schedules {
     const near = state.nearDependenciesOf(marker.block, () => true);
     const holds = (source: Block): boolean => values.some((value) => this.bySignal(source).has(value));
     const isEpoch = (block: Block): boolean => block.instances[0].read("triggers_replace.period") !== undefined;
-    const isNewer = (clock: Block): boolean =>
-      clock.facts.role === "clock" && clock.instances[0].time("rfc3339") > marker.time("triggers_replace.period");
+    const isNewer = (source: Block): boolean => source.instances[0].time("rfc3339") > periodStartIn(marker);
     const wasLeftOut = near.some(
       (source) => isNewer(source) || (marker.read("triggers_replace.schedule") && isEpoch(source) && !holds(source)),
     );
@@ -149,12 +150,17 @@ export class Schedules {
     return (startedAt === undefined ? [] : state.lostClocksOf(block)).map((address) => {
       const read = (path: string): unknown => state.config.argument(address, path);
       const units = Object.fromEntries(UNITS.map((unit) => [`rotation_${unit}`, read(`rotation_${unit}`)]));
-      const isStart = block.instances[0].read("triggers_replace.period") !== undefined;
+      const isStart = periodStartIn(block.instances[0]) > 0;
       const period = periodOfClock(read);
       const due = isStart && Number.isFinite(period) ? expiryOf(units, startedAt as number) : NaN;
       return { ...scheduled(period, due), hasExpired: true };
     });
   }
+}
+
+/** The clock's time in a schedule's epoch, or in the latch before that. NaN for any other marker. */
+function periodStartIn(marker: Instance): number {
+  return marker.time(idOf(marker.block.place) === Ids.seen ? "base_rfc3339" : "triggers_replace.period");
 }
 
 function scheduled(period: number, due: number, startedAt?: number): Schedule {

@@ -81,6 +81,10 @@ function details(row: Judged, now: number, name: Name): [string, string][] {
   const lines = {
     FAILS: row.violations.length > 0 ? [row.violations.map((kind) => VIOLATIONS[kind].label).join(", ")] : [],
     REPAIR: row.repairs,
+    waits: row.waits && !row.held ? [`for its ${row.waits.cause}, until ${firstApplyAfter(row.waits.until)}`] : [],
+    held: row.held
+      ? [`${row.waits ? "a rotation is due, and waits" : "time changes nothing"} until the hold is removed`]
+      : [],
     expires: row.expiresAt ? [minute(row.expiresAt)] : [],
     previous: row.previous.map((old) => `${who(old.account)}valid until ${firstApplyAfter(old.validUntil)}`),
     next: row.next ? [`${who(row.next.account)}current from ${firstApplyAfter(row.next.currentFrom)}`] : [],
@@ -93,7 +97,13 @@ function summary({ policy, counts, credentials, stacks }: Verdict): string {
   const unread = stacks.filter(({ error }) => error !== null).length;
   const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`;
   const failures = counts.map(([kind, count]) => `${VIOLATIONS[kind].label}: ${count}`).join("; ");
-  const limit = policy && `the maximum age of ${periodInWords(policy.maxAgeSeconds)}`;
+  const { maxAgeSeconds, dueWithinSeconds } = policy ?? {};
+  const limit = [
+    maxAgeSeconds && `the maximum age of ${periodInWords(maxAgeSeconds)}`,
+    dueWithinSeconds && `the notice of ${periodInWords(dueWithinSeconds)}`,
+  ]
+    .filter(Boolean)
+    .join(" and ");
   return [
     `${counted(credentials.length, "credential")} in ${counted(stacks.length - unread, "stack")}.`,
     ...(unread > 0 ? [`Incomplete: ${counted(unread, "stack")} could not be read.`] : []),
@@ -107,15 +117,19 @@ const WIDE = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{Emoji_Pre
 const widthOf = (text: string): number =>
   /^[ -~]*$/.test(text) ? text.length : [...text.replace(/\p{M}/gu, "").replace(WIDE, "ww")].length;
 
-export function table(verdict: Verdict): string {
-  const { credentials, now } = verdict;
-  const titleOf = titlesFor(verdict);
-  const rows = [HEAD, ...credentials.map((row) => cells(row, now, printable, titleOf(row)))];
-  const widths = HEAD.map((_, i) => rows.reduce((widest, row) => Math.max(widest, widthOf(row[i])), 0));
+/** One line for each row, with the cells in columns. */
+export function aligned(rows: string[][]): string[] {
+  const widths = rows[0].map((_, i) => rows.reduce((widest, row) => Math.max(widest, widthOf(row[i])), 0));
   // One long name must not push the columns of all the others aside.
   const pad = (cell: string, i: number): string =>
     cell + " ".repeat(Math.max(0, Math.min(widths[i], 60) - widthOf(cell)));
-  const [head, ...lines] = rows.map((row) => row.map(pad).join("  ").trimEnd());
+  return rows.map((row) => row.map(pad).join("  ").trimEnd());
+}
+
+export function table(verdict: Verdict): string {
+  const { credentials, now } = verdict;
+  const titleOf = titlesFor(verdict);
+  const [head, ...lines] = aligned([HEAD, ...credentials.map((row) => cells(row, now, printable, titleOf(row)))]);
   const body = credentials.flatMap((row, i) => [
     lines[i],
     ...details(row, now, printable).map(([label, text]) => `  ${label.padEnd(10)}${text}`),

@@ -9,10 +9,7 @@ import { lateString } from "../../terraform/private/expression";
 import { Fragment } from "../../terraform/private/fragment";
 import { Ids } from "../../terraform/private/ids";
 import { perStack } from "../../terraform/private/per-stack";
-import { latest, NOW } from "../../terraform/private/times";
-
-/** The time of the last revocation while there has been none. */
-const NEVER = "1970-01-01T00:00:00Z";
+import { latest, NEVER, NOW } from "../../terraform/private/times";
 
 const movingIn = perStack((): RevocableMarker[] => []);
 

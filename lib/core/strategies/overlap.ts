@@ -85,15 +85,12 @@ export class Overlap implements StrategyWiring {
 
     const grace = `${this.options.grace.toSeconds()}s`;
     this.versions.version = applied.version;
-    const skipped = [
-      ...(first ? [Hcl.of`${first.recorded} == plantimestamp()`] : []),
-      ...(rotation.revokedAt ? [Hcl.of`${rotation.revokedAt} == ${rotation.startedAt}`] : []),
-    ];
+    const skipped = [...(first ? [Hcl.of`${first.recorded} == plantimestamp()`] : []), rotation.isRevocation];
     const wait = flatResource<SleepConfig>(rotation, "Grace", "time_sleep", {
       createDuration: skipped.reduce((otherwise, skips) => Hcl.of`(${skips} ? "0s" : ${otherwise})`, grace),
       triggers: this.versions,
     });
-    Resources.amend(wait, { dependsOn: this.consumers, ignoreChanges: skipped.length > 0 ? ["create_duration"] : [] });
+    Resources.amend(wait, { dependsOn: this.consumers, ignoreChanges: ["create_duration"] });
     if (first) {
       // The wait is skipped in the run that `first` records. This dependency makes sure that it records the run of the
       // first delivery, even with -target. Otherwise a later rotation could pass for the first run.

@@ -1,21 +1,34 @@
 import { TerraformResource } from "cdktf";
 import { Construct } from "constructs";
 import { AfterApply } from "../../guards";
-import { RunMarker } from "../../terraform";
+import { Remedy, RunMarker } from "../../terraform";
 import { StrategyName } from "../../terraform/private/description-format";
 import { Json } from "../../terraform/private/paths";
 import type { Generations } from "../generations";
-import type { Rotation } from "../rotation";
+
 import { TrackOptions } from "../rotation-options";
 import type { RotationSchedule } from "../rotation-schedule";
+
+/** What a strategy may know of a `Rotation`, which explains each member. */
+export interface RotationView extends Construct {
+  readonly version: string;
+  readonly startedAt: string;
+  readonly revokedAt?: string;
+  readonly isRevocation: string;
+  readonly remedy: Remedy;
+  readonly _revokesLiterally: boolean;
+  readonly _keepsAdopted: string;
+}
 
 /** The credential that a strategy is applied to. */
 export interface StrategyContext {
   /** The credential's rotation. The strategy creates its markers (see `Marker`) within this construct. */
-  readonly rotation: Rotation;
+  readonly rotation: RotationView;
   /** The construct that messages name. */
   readonly owner: Construct;
   readonly schedule?: RotationSchedule;
+  /** An expression that is true if time may change the credential in this run. Undefined if it always may. */
+  readonly allowed?: string;
   /** Whether the user has given no strategy. */
   readonly isDefault: boolean;
 }

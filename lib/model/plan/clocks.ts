@@ -1,11 +1,11 @@
 /** Whether a `time_rotating` in a plan has expired. */
-import { Graph } from "./graph";
+import { PlanGraph } from "./plan-graph";
 import { Instance } from "./instances";
 import { timeOf } from "../../catalog";
 import { stringsIn } from "../../terraform/private/paths";
 
 /** Whether a resource still holds a time that it read from a clock. */
-export function hasOldReader(graph: Graph, clock: string, among: (reader: string) => Instance[]): boolean {
+export function hasOldReader(graph: PlanGraph, clock: string, among: (reader: string) => Instance[]): boolean {
   return graph.readersOf(clock).some((reader) =>
     graph
       .argumentsOf(reader)
@@ -18,7 +18,7 @@ export function hasOldReader(graph: Graph, clock: string, among: (reader: string
  * An expired clock drops out of state and is planned as a create. The refresh shows that, unless an earlier
  * `-refresh-only` saved it; then a reader that still holds the old time does.
  */
-export function hasExpired(graph: Graph, clock: Instance): boolean {
+export function hasExpired(graph: PlanGraph, clock: Instance): boolean {
   const beside = (block: string): Instance[] => graph.match(clock, { block }).instances;
   return clock.action === "create" && (clock.drifted !== undefined || hasOldReader(graph, clock.block, beside));
 }

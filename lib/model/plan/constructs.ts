@@ -1,16 +1,18 @@
 /**
  * Which of this library's constructs a resource belongs to.
  *
- * The description names a construct's main resource, but not its other parts, nor what this plan removes from it. Those
+ * The description lists a construct's blocks, but not those that this plan removes from it, nor does that of 1.1.0. Those
  * are told by their names, which all start with the construct's ids, together with a dependency on or of its markers.
  */
-import { Graph } from "./graph";
-import { blockOf, Instance, remains, typeOf } from "./instances";
+import { PlanGraph } from "./plan-graph";
+import { Instance, remains } from "./instances";
+import { blockOf, typeOf } from "../graph";
 import { changedTriggers } from "./wiring";
 import { factsOf } from "../../catalog";
 import { StrategyName } from "../../terraform/private/description-format";
 import { Ids } from "../../terraform/private/ids";
 import { append, valuesAt } from "../../terraform/private/paths";
+import { Credential } from "../layout";
 
 /** A construct, as one of its resources sees it. */
 export interface Owner {
@@ -50,21 +52,23 @@ function stemsOf(block: string): string[] {
 export class Constructs {
   private readonly gatesByStem = new Map<string, string[]>();
   private readonly gatesByBlock = new Map<string, string>();
+  private readonly described: Map<string, Credential>;
   private readonly starts = new Map<string, string>();
   private readonly owners = new Map<Instance, Owner>();
 
-  constructor(private readonly graph: Graph) {
-    for (const [gate, { resource, deliveries }] of graph.described) {
+  constructor(private readonly graph: PlanGraph) {
+    this.described = new Map(graph.layout.credentials.map((credential) => [credential.gate, credential]));
+    for (const [gate, { resource, deliveries }] of this.described) {
       [resource, ...deliveries].forEach((block) => this.gatesByBlock.has(block) || this.gatesByBlock.set(block, gate));
     }
     for (const { block, action, movedFrom, facts, isDeposed } of graph.instances) {
       if (facts.role !== "marker" || isDeposed) {
         continue;
       }
-      const role = graph.markers.get(block)?.role;
+      const role = graph.layout.markers.get(block)?.role;
       // A credential's guards have gates too, so only the description can tell which is its own.
-      const isOwn = role ? role === "gate" && graph.described.size === 0 : action === "delete" && GATE.test(block);
-      if (isOwn || graph.described.has(block)) {
+      const isOwn = role ? role === "gate" && this.described.size === 0 : action === "delete" && GATE.test(block);
+      if (isOwn || this.described.has(block)) {
         for (const address of movedFrom ? [block, blockOf(movedFrom)] : [block]) {
           append(this.gatesByStem, stemOf(address, GATE) ?? address, block);
         }
@@ -78,15 +82,22 @@ export class Constructs {
   of(instance: Instance): Owner | undefined {
     const { graph } = this;
     const { block, dependsOn } = instance;
-    const named = stemsOf(block).flatMap((stem) =>
-      (this.gatesByStem.get(stem) ?? []).filter(
-        (gate) =>
-          dependsOn.some((other) => other === gate || stemOf(other, START) === stem) ||
-          graph.instancesOf(gate)[0].dependsOn.includes(block) ||
-          this.reads(gate, block, stem),
-      ),
-    );
-    const reading = graph.readersOf(block).filter((reader) => graph.markers.get(reader)?.role === "gate");
+    const listed = graph.layout
+      .credentialsOf(block)
+      .map(({ gate }) => gate)
+      .reverse();
+    const named =
+      listed.length > 0
+        ? listed
+        : stemsOf(block).flatMap((stem) =>
+            (this.gatesByStem.get(stem) ?? []).filter(
+              (gate) =>
+                dependsOn.some((other) => other === gate || stemOf(other, START) === stem) ||
+                graph.instancesOf(gate)[0].dependsOn.includes(block) ||
+                this.reads(gate, block, stem),
+            ),
+          );
+    const reading = graph.readersOf(block).filter((reader) => graph.layout.markers.get(reader)?.role === "gate");
     const gates = [this.gatesByBlock.get(block) ?? [], named, reading]
       .flat()
       .flatMap((gate) => graph.match(instance, { block: gate }).instances);
@@ -153,7 +164,7 @@ export class Constructs {
       .flatMap((stem) => this.starts.get(stem) ?? [])
       .flatMap((block) => graph.match(gate, { block }).instances)
       .find(remains);
-    const described = graph.described.get(gate.block);
+    const described = this.described.get(gate.block);
     const owner = {
       path: described?.path,
       strategy: described?.strategy,

@@ -1,7 +1,7 @@
 /** Which resources are credentials, and which of their secrets the plan ends. */
 import { Constructs } from "./constructs";
 import { stepOf } from "./generations";
-import { Graph } from "./graph";
+import { PlanGraph } from "./plan-graph";
 import { changes, Instance, isSensitive, isUnknown, secretsIn } from "./instances";
 import { CredentialAction, Outcomes, OUTSIDE, Subject, withVersions } from "./outcomes";
 import { Reason, Reasons } from "./reasons";
@@ -23,7 +23,7 @@ export interface Credential extends Subject {
 type Secrets = Pick<Credential, "issued" | "given">;
 
 /** A type that the catalog lacks is a credential if a `Credential` wraps it, or if it issues a sensitive secret. */
-function secretsOf(graph: Graph, instance: Instance): Secrets | undefined {
+function secretsOf(graph: PlanGraph, instance: Instance): Secrets | undefined {
   const { facts, before, after, block } = instance;
   const { role, issued = [], given = [] } = facts;
   if (role) {
@@ -55,7 +55,7 @@ function dyingIn({ instance, issued, given }: Subject, action: CredentialAction,
   return action === "forgotten" || action === "adopted" ? [] : held.filter((secret) => !kept.includes(secret));
 }
 
-export function credentialsOf(graph: Graph, constructs: Constructs): Credential[] {
+export function credentialsOf(graph: PlanGraph, constructs: Constructs): Credential[] {
   const why = new Reasons(graph);
   const outcomes = new Outcomes(graph, why, constructs);
   const stores = storesOf(graph);

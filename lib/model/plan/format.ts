@@ -6,6 +6,7 @@ export interface Plan {
   readonly terraform_version?: string;
   readonly errored?: boolean;
   readonly timestamp?: string;
+  readonly variables?: Record<string, { readonly value: unknown }>;
   readonly deferred_changes?: { readonly resource_change?: ResourceChange }[];
   readonly resource_changes?: ResourceChange[];
   readonly resource_drift?: ResourceChange[];

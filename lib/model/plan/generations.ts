@@ -4,12 +4,14 @@
  * Its blocks have one instance for each generation. So a create is a rotation, a delete is the end of an older
  * generation, and when a generation becomes the current one, only the marker that consumers read through changes.
  */
-import { Graph } from "./graph";
+import { PlanGraph } from "./plan-graph";
 import { changes, Instance, isUnknown, remains } from "./instances";
 import { CredentialAction } from "./outcomes";
 import { Reason, Reasons, REVOKED, SWITCHED, UNFINISHED } from "./reasons";
 import { GenerationBlocks } from "../../terraform/private/description-format";
 import { valuesAt } from "../../terraform/private/paths";
+
+export const ACTIVATED = "the next generation becomes the current one";
 
 const GENERATION = "triggers_replace.values.generation";
 const MODULE = /^(module\.[\w-]+(\["(?:[^"\\]|\\.)*"\]|\[\d+\])?\.)*/;
@@ -29,7 +31,7 @@ export function issuedAt({ address }: Instance): string {
 }
 
 /** The instances of a block that are in the same module instance as `instance`, newest first. */
-function beside(graph: Graph, instance: Instance, block: string): Instance[] {
+function beside(graph: PlanGraph, instance: Instance, block: string): Instance[] {
   const moduleOf = ({ address }: Instance): string | undefined => MODULE.exec(address)?.[0];
   return graph
     .instancesOf(block)
@@ -38,16 +40,16 @@ function beside(graph: Graph, instance: Instance, block: string): Instance[] {
 }
 
 /** The marker that is replaced whenever another generation becomes the current one. */
-function gateOf(graph: Graph, instance: Instance, { blocks }: GenerationBlocks): Instance | undefined {
+function gateOf(graph: PlanGraph, instance: Instance, { blocks }: GenerationBlocks): Instance | undefined {
   return blocks
     .flatMap((block) => graph.readersOf(block))
-    .filter((block) => graph.markers.get(block)?.role === "gate")
+    .filter((block) => graph.layout.markers.get(block)?.role === "gate")
     .flatMap((block) => beside(graph, instance, block))
     .find((gate) => valuesAt(gate.after, GENERATION).length > 0 || isUnknown(gate, GENERATION));
 }
 
 /** Why a generation is issued. */
-function causesOf(graph: Graph, why: Reasons, instance: Instance, generations: GenerationBlocks): Reason[] {
+function causesOf(graph: PlanGraph, why: Reasons, instance: Instance, generations: GenerationBlocks): Reason[] {
   const start = beside(graph, instance, generations.by).find(remains);
   if (start?.action === "replace") {
     return why.behind(start);
@@ -58,8 +60,8 @@ function causesOf(graph: Graph, why: Reasons, instance: Instance, generations: G
 }
 
 /** Undefined if the instance is no generation, or if the plan treats it as it would any other resource. */
-export function stepOf(graph: Graph, why: Reasons, instance: Instance): Step | undefined {
-  const generations = graph.generations.get(instance.block);
+export function stepOf(graph: PlanGraph, why: Reasons, instance: Instance): Step | undefined {
+  const generations = graph.layout.generations.get(instance.block);
   if (!generations) {
     return undefined;
   }
@@ -86,14 +88,12 @@ export function stepOf(graph: Graph, why: Reasons, instance: Instance): Step | u
     gate !== undefined &&
     changes(gate, GENERATION) &&
     instance === living.find(({ action }) => action !== "create");
-  return isActivated
-    ? { action: "rotated", reasons: [{ cause: "the next generation becomes the current one" }], renews: true }
-    : undefined;
+  return isActivated ? { action: "rotated", reasons: [{ cause: ACTIVATED }], renews: true } : undefined;
 }
 
 /** For a part of a generation, such as its password, that generation's instance of the credential's main resource. */
-export function mainOf(graph: Graph, part: Instance): Instance | undefined {
-  const generations = graph.generations.get(part.block);
+export function mainOf(graph: PlanGraph, part: Instance): Instance | undefined {
+  const generations = graph.layout.generations.get(part.block);
   const gate = generations && gateOf(graph, part, generations);
   const main = graph
     .argumentsOf(gate?.block ?? "")
@@ -107,13 +107,15 @@ export function mainOf(graph: Graph, part: Instance): Instance | undefined {
  *
  * That includes the account that the generations act as. Its state keeps the password that it had in place.
  */
-export function belongsTo(graph: Graph, generation: Instance, { block, facts }: Instance): boolean {
-  const { blocks = [] } = graph.generations.get(generation.block) ?? {};
+export function belongsTo(graph: PlanGraph, generation: Instance, { block, facts }: Instance): boolean {
+  const { blocks = [] } = graph.layout.generations.get(generation.block) ?? {};
   const isAccount = (): boolean => graph.readersOf(block).some((reader) => blocks.includes(reader));
   return blocks.includes(block) || (blocks.length > 0 && facts.role === "credential" && isAccount());
 }
 
 /** Whether a newer generation takes its place. It then stays as it was issued, even if its issuer has a new key. */
-export function isSuperseded(graph: Graph, instance: Instance): boolean {
-  return graph.generations.has(instance.block) && beside(graph, instance, instance.block).find(remains) !== instance;
+export function isSuperseded(graph: PlanGraph, instance: Instance): boolean {
+  return (
+    graph.layout.generations.has(instance.block) && beside(graph, instance, instance.block).find(remains) !== instance
+  );
 }

@@ -3,7 +3,8 @@ import { isDeepStrictEqual } from "util";
 import { Plan, ResourceChange, StateModule, StateResource } from "./format";
 import { factsOf, isWriteOnly, TypeFacts, versionArguments } from "../../catalog";
 import { MarkerKind } from "../../terraform/private/description-format";
-import { isObject, Json, pathOf, stepsOf, stringsIn, valuesAt } from "../../terraform/private/paths";
+import { isObject, Json, pathOf, stringsIn, valuesAt } from "../../terraform/private/paths";
+import { blockOf } from "../graph";
 import { generatorsByUse } from "../inference";
 
 export type Action = "no-op" | "create" | "update" | "replace" | "delete" | "forget";
@@ -35,22 +36,6 @@ export interface Instance {
   readonly dependsOn: string[];
   /** What state held before the refresh, if that found a change or found it gone. */
   readonly drifted?: Json;
-}
-
-export function blockOf(address: string): string {
-  return address.includes("[")
-    ? stepsOf(address)
-        .filter((step) => !step.startsWith("["))
-        .join(".")
-    : address;
-}
-
-/** The resource type of a block. */
-export function typeOf(block = ""): string {
-  const steps = block.split(".");
-  return /^(data|ephemeral)$/.test(`${steps.at(-3)}`) && steps.at(-4) !== "module"
-    ? steps.slice(-3, -1).join(".")
-    : `${steps.at(-2)}`;
 }
 
 export function secretsIn(values: unknown, paths: readonly string[]): string[] {

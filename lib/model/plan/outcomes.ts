@@ -1,8 +1,9 @@
 /** What a plan does to one credential, and whether that is meant as a rotation. */
 import { hasExpired } from "./clocks";
 import { Constructs, Owner } from "./constructs";
-import { Graph } from "./graph";
-import { changes, Instance, isUnknown, remains, secretsIn, typeOf } from "./instances";
+import { PlanGraph } from "./plan-graph";
+import { changes, Instance, isUnknown, remains, secretsIn } from "./instances";
+import { typeOf } from "../graph";
 import { Reason, Reasons, SWITCHED, UNFINISHED } from "./reasons";
 import { getsSameSecret } from "./same-secret";
 import { changedTriggers, hasLostRotation, isRotationTrigger, markersOn, replaceTriggersOf } from "./wiring";
@@ -55,7 +56,7 @@ export function isMain({ instance, owner, isGenerator }: Subject): boolean {
 
 export class Outcomes {
   constructor(
-    private readonly graph: Graph,
+    private readonly graph: PlanGraph,
     private readonly why: Reasons,
     private readonly constructs: Constructs,
   ) {}
@@ -184,7 +185,7 @@ export class Outcomes {
       .some(({ block }) => {
         const [source] = graph.instancesOf(block);
         const isMarker = /marker|clock|holder/.test(`${source?.facts.role}`);
-        return graph.markers.get(block)?.role === "rotation" || (isMarker && (isNew || isOwn(source)));
+        return graph.layout.markers.get(block)?.role === "rotation" || (isMarker && (isNew || isOwn(source)));
       });
   }
 

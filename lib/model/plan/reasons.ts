@@ -1,10 +1,11 @@
 /** Why a resource changes: followed back through markers and generators to where the change starts. */
 import { hasExpired } from "./clocks";
-import { Graph } from "./graph";
-import { changes, Instance, isUnknown, REVOKE_WAS_SET } from "./instances";
+import { PlanGraph } from "./plan-graph";
+import { changes, Instance, isUnknown, remains, REVOKE_WAS_SET } from "./instances";
 import { changedTriggers, replaceTriggersOf } from "./wiring";
 import { triggersOf } from "../../catalog";
 import { within } from "../../terraform/private/paths";
+import { Rotation, Schedule } from "../layout";
 
 export interface Reason {
   readonly cause: string;
@@ -23,6 +24,7 @@ const TERRAFORM_REASONS: Record<string, string> = {
   delete_because_no_move_target: "moved to an address that is not configured",
 };
 
+const DUE = "schedule due";
 export const REVOKED = "revoked";
 export const SWITCHED = "strategy changed";
 export const UNFINISHED = "an unfinished rotation";
@@ -34,7 +36,7 @@ function distinct(reasons: Reason[]): Reason[] {
 export class Reasons {
   private readonly known = new Map<Instance, Reason[]>();
 
-  constructor(private readonly graph: Graph) {}
+  constructor(private readonly graph: PlanGraph) {}
 
   /** Why these attributes of a resource change, or why it is replaced or deleted. */
   of(instance: Instance, paths: string[]): Reason[] {
@@ -76,7 +78,7 @@ export class Reasons {
     const role = this.graph.instancesOf(source.block)[0]?.facts.role;
     // The end of an older generation changes nothing for those who read the current one.
     const isCause = ({ action, block }: Instance): boolean =>
-      action !== "no-op" && !(action === "delete" && this.graph.generations.has(block));
+      action !== "no-op" && !(action === "delete" && this.graph.layout.generations.has(block));
     return role === undefined || role === "credential"
       ? []
       : this.graph.match(reader, source).instances.filter(isCause);
@@ -95,7 +97,7 @@ export class Reasons {
   private start(instance: Instance): Reason[] {
     const { block, action, facts } = instance;
     if (action === "create") {
-      return facts.role === "clock" && hasExpired(this.graph, instance) ? [{ cause: "schedule due" }] : [];
+      return facts.role === "clock" && hasExpired(this.graph, instance) ? [{ cause: DUE }] : [];
     }
     const configured = this.graph.argumentsOf(block).map(({ name }) => name);
     const changed = action === "replace" ? instance.replacePaths : configured.filter((name) => changes(instance, name));
@@ -103,14 +105,23 @@ export class Reasons {
       instance,
       changed.length > 0 ? changed : triggersOf(facts).filter((name) => changes(instance, name)),
     );
-    const { role, causes = {} } = this.graph.markers.get(block) ?? {};
+    const { role, causes = {} } = this.graph.layout.markers.get(block) ?? {};
     if (role === "fingerprint") {
       return [{ cause: "a guarded argument changed" }];
     }
     if (role === "revocation") {
       return action === "replace" ? [{ cause: REVOKED }] : [];
     }
+    if (role === "wait") {
+      return this.released(instance);
+    }
     if (role !== "rotation" && role !== "schedule" && role !== "trigger") {
+      return reasons;
+    }
+    if (this.graph.revoked.includes(block)) {
+      return [{ cause: REVOKED }];
+    }
+    if (instance.reason === "replace_by_request" && changedTriggers(instance).join() === "schedule") {
       return reasons;
     }
     const names = changedTriggers(instance);
@@ -125,13 +136,31 @@ export class Reasons {
     return all.length > 0 ? all : names.includes("rotation") ? [{ cause: UNFINISHED }] : reasons;
   }
 
+  /** Why a marker passes a schedule's firing on. That may be long after the clock has expired. */
+  private released(marker: Instance): Reason[] {
+    const { graph } = this;
+    const construct = graph.layout.constructsOf(marker.block).at(-1) as Rotation | Schedule;
+    const schedule = "clock" in construct ? construct : construct.schedule;
+    const [[clock], [epoch]] = [schedule?.clock, schedule?.epoch].map((block = "") =>
+      graph.near(marker, block).filter(remains),
+    );
+    if (construct !== schedule && epoch?.action === "replace") {
+      return this.behind(epoch);
+    }
+    const isLatch = construct !== schedule || marker.block === schedule.seen;
+    if (!isLatch || !clock) {
+      return [];
+    }
+    return clock.action === "replace" ? this.behind(clock) : [{ cause: DUE, address: clock.address }];
+  }
+
   /** Terraform gives one reason for a replacement, so a trigger that changes in the same run can hide this one. */
   private revocationOf(marker: Instance): Reason[] {
     if (marker.reason === REVOKE_WAS_SET) {
       return [{ cause: REVOKED }];
     }
     return marker.dependsOn
-      .filter((block) => this.graph.markers.get(block)?.role === "revocation")
+      .filter((block) => this.graph.layout.markers.get(block)?.role === "revocation")
       .flatMap((block) => this.passing(marker, { block }))
       .flatMap((revocation) => this.behind(revocation));
   }

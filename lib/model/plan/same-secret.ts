@@ -1,11 +1,12 @@
 /** Tells a write that only sends a secret again, which is no rotation. */
-import { Graph } from "./graph";
-import { changes, Instance, isUnknown, typeOf } from "./instances";
+import { PlanGraph } from "./plan-graph";
+import { changes, Instance, isUnknown } from "./instances";
+import { typeOf } from "../graph";
 import { Argument } from "./references";
 import { factsOf, isWriteOnly, versionArguments } from "../../catalog";
 
 /** Whether each secret argument of a resource gets the value that it has. */
-export function getsSameSecret(graph: Graph, instance: Instance): boolean {
+export function getsSameSecret(graph: PlanGraph, instance: Instance): boolean {
   const { block, facts, dependsOn } = instance;
   const { given = [], issued = [] } = facts;
   const stays = (source: { block: string }): boolean => {

@@ -4,8 +4,9 @@
  * An ephemeral generator makes up another value in every run. So whatever takes that value through a write-only
  * argument is the credential: raising its version issues a new secret, and deleting it loses the secret for good.
  */
-import { Graph } from "./graph";
-import { Instance, typeOf } from "./instances";
+import { PlanGraph } from "./plan-graph";
+import { Instance } from "./instances";
+import { typeOf } from "../graph";
 import type { Subject } from "./outcomes";
 import { factsOf, isVersionArgument, isWriteOnly } from "../../catalog";
 import { append } from "../../terraform/private/paths";
@@ -25,14 +26,14 @@ export function writeOnlyArguments({ before, after, unknown }: Instance): string
 }
 
 /** Whether a holder's write-only argument reads nothing but the stack's variables, which no state remembers either. */
-function takesVariable(graph: Graph, { block, facts }: Instance): boolean {
+function takesVariable(graph: PlanGraph, { block, facts }: Instance): boolean {
   return (facts.role === "holder" ? graph.argumentsOf(block) : []).some(
     ({ name, sources, isHidden, isConstant }) => isWriteOnly(name) && sources.length === 0 && !isHidden && !isConstant,
   );
 }
 
 /** For each store, its write-only arguments. If an account takes the same value, the others are only its consumers. */
-export function storesOf(graph: Graph): Map<Instance, string[]> {
+export function storesOf(graph: PlanGraph): Map<Instance, string[]> {
   const takers = new Map<string, Instance[]>();
   for (const instance of graph.instances) {
     const { block, facts, dependsOn } = instance;
@@ -57,7 +58,7 @@ export function storesOf(graph: Graph): Map<Instance, string[]> {
  * By ephemeral resource, the store that it reads back. OpenTofu shows an ephemeral resource's arguments, and Terraform
  * does not. But if it is the only one that a resource depends on, and nothing else leads to the store, it reads that.
  */
-export function readBack(graph: Graph, credentials: Subject[]): Map<string, string> {
+export function readBack(graph: PlanGraph, credentials: Subject[]): Map<string, string> {
   const stores = new Set(
     credentials.flatMap((item) => (item.isGenerator && item.given.length > 0 ? item.instance.block : [])),
   );

@@ -1,21 +1,21 @@
 /** Follows a resource to the markers that this library puts around it. */
-import { Graph } from "./graph";
+import { PlanGraph } from "./plan-graph";
 import { changes, Instance } from "./instances";
 import { MarkerRole } from "../../terraform/private/description-format";
 import { isObject } from "../../terraform/private/paths";
 
 /** The markers of one kind that read a resource. */
-export function markersOn(graph: Graph, instance: Instance, role: MarkerRole): Instance[] {
+export function markersOn(graph: PlanGraph, instance: Instance, role: MarkerRole): Instance[] {
   return graph
     .readersOf(instance.block)
-    .filter((block) => graph.markers.get(block)?.role === role)
+    .filter((block) => graph.layout.markers.get(block)?.role === role)
     .flatMap((block) => graph.match(instance, { block }).instances);
 }
 
 /** The marker that the receipt of a `ReplaceOnChange` records, and the one that it recorded up to 1.1.0. */
-function triggersBehind(graph: Graph, receipt: Instance): Instance[] {
+function triggersBehind(graph: PlanGraph, receipt: Instance): Instance[] {
   return [...new Set([...graph.sourcesOf(receipt.block), ...receipt.dependsOn])]
-    .filter((block) => graph.markers.get(block)?.role === "trigger" && guardOf(block) === guardOf(receipt.block))
+    .filter((block) => graph.layout.markers.get(block)?.role === "trigger" && guardOf(block) === guardOf(receipt.block))
     .flatMap((block) => graph.match(receipt, { block }).instances);
 }
 
@@ -31,7 +31,7 @@ export function isRotationTrigger(name: string): boolean {
  *
  * @param isNewSecret Whether the resource is given another secret, which makes a rotation of any trigger.
  */
-export function hasLostRotation(graph: Graph, instance: Instance, isNewSecret: boolean): boolean {
+export function hasLostRotation(graph: PlanGraph, instance: Instance, isNewSecret: boolean): boolean {
   return markersOn(graph, instance, "receipt").some((receipt) => {
     const triggers = triggersBehind(graph, receipt);
     const names = triggers.flatMap(({ before }) => Object.keys(before.triggers_replace ?? {}));
@@ -45,9 +45,9 @@ export function hasLostRotation(graph: Graph, instance: Instance, isNewSecret: b
  * The markers by which this library replaces a resource. A plan does not show `replace_triggered_by`, but the receipt
  * of a `ReplaceOnChange` reads its trigger, and state lists the fingerprint of a `StableArgument`.
  */
-export function replaceTriggersOf(graph: Graph, instance: Instance): Instance[] {
+export function replaceTriggersOf(graph: PlanGraph, instance: Instance): Instance[] {
   const triggers = markersOn(graph, instance, "receipt").flatMap((receipt) => triggersBehind(graph, receipt));
-  const fingerprints = instance.dependsOn.filter((block) => graph.markers.get(block)?.role === "fingerprint");
+  const fingerprints = instance.dependsOn.filter((block) => graph.layout.markers.get(block)?.role === "fingerprint");
   return [...triggers, ...fingerprints.flatMap((block) => graph.match(instance, { block }).instances)];
 }
 

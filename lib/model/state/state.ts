@@ -2,8 +2,9 @@
 import { Dates, datesOf, factsOf, timeOf, TypeFacts } from "../../catalog";
 import { GenerationBlocks } from "../../terraform/private/description-format";
 import { Ids } from "../../terraform/private/ids";
-import { append, Json, stepsOf, valuesAt } from "../../terraform/private/paths";
+import { append, Json, valuesAt } from "../../terraform/private/paths";
 import { Configuration } from "../configuration";
+import { Graph } from "../graph";
 import { generatorsByUse } from "../inference";
 import { childOf, idOf, Place, placeFor } from "../place";
 
@@ -93,7 +94,7 @@ export function counterpartOf(block: Block, other: Instance): Instance | undefin
   return block.live.get(other.key) ?? soleOf(block);
 }
 
-export class State {
+export class State extends Graph<Block> {
   readonly blocks: Block[] = [];
   readonly outputs: NonNullable<StoredState["outputs"]>;
 
@@ -105,8 +106,7 @@ export class State {
   private readonly generators: Map<string, TypeFacts>;
   private readonly byAddress = new Map<string, Block>();
   private readonly byDestination = new Map<string, Block>();
-  /** By their address without the keys of their modules, which is how state names a dependency. */
-  private readonly inModules = new Map<string, Block[]>();
+
   private readonly markersByPath = new Map<string, Block>();
   private readonly markersByName = new Map<string, Block[]>();
   private readonly dependencies = new Map<Block, Set<Block>>();
@@ -118,6 +118,7 @@ export class State {
     stored: StoredState,
     readonly config: Configuration,
   ) {
+    super(config.layout);
     this.outputs = stored.outputs ?? {};
     const { description, json } = config;
     this.generations = new Map(description?.generations?.map((blocks) => [blocks.rotation, blocks]));
@@ -152,7 +153,7 @@ export class State {
     for (const block of this.blocks) {
       const found = new Set<Block>();
       for (const address of new Set(block.instances.flatMap((instance) => instance.stored.dependencies ?? []))) {
-        const resolved = this.resolve(address, block.module);
+        const resolved = this.near(block, address);
         resolved.forEach((dependency) => found.add(dependency));
         if (resolved.length === 0) {
           append(this.missing, block, address);
@@ -235,9 +236,7 @@ export class State {
     this.blocks.push(block);
     this.byAddress.set(address, block);
     this.byDestination.set(destination, block);
-    if (module) {
-      append(this.inModules, withoutKeys(address), block);
-    }
+    this.insert(block);
     if (facts.role === "marker") {
       append(this.markersByName, place.name, block);
       if (place.path !== undefined) {
@@ -246,28 +245,4 @@ export class State {
     }
     return block;
   }
-
-  /** The blocks that a dependency names, seen from a module: those in the same instance of each module that both are in. */
-  private resolve(dependency: string, from: string): Block[] {
-    let address = dependency;
-    if (from.includes("[")) {
-      let [keyed, rest] = ["", dependency];
-      for (const [call, bare] of from.matchAll(/(module\.[^.[]+)(?:\[(?:\d+|"(?:[^"\\]|\\.)*")\])?\./g)) {
-        if (!rest.startsWith(`${bare}.`)) {
-          break;
-        }
-        [keyed, rest] = [keyed + call, rest.slice(bare.length + 1)];
-      }
-      address = keyed + rest;
-    }
-    const exact = this.byAddress.get(address);
-    const isElsewhere = /^module\./.test(address.slice(from.length)) || !address.startsWith(from) || from === "";
-    return exact ? [exact] : isElsewhere ? (this.inModules.get(dependency) ?? []) : [];
-  }
-}
-
-function withoutKeys(address: string): string {
-  return stepsOf(address)
-    .filter((step) => !step.startsWith("["))
-    .join(".");
 }

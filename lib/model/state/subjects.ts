@@ -1,11 +1,12 @@
 /** Decides which blocks in state are credentials, and which construct each belongs to. */
 import { createHash } from "crypto";
+import { Credential } from "../layout";
 import { childOf, idOf, isTop, isWithin, parentOf, pathsAround, Place, placeFor } from "../place";
 import { Secrets, secretsIn, sensitivePaths } from "./secrets";
 import { Block, counterpartOf, Instance, State } from "./state";
 import { isGate, Wiring, Writes } from "./wiring";
 import { isAccount, SECRET_NAME } from "../../catalog";
-import { DescribedCredential } from "../../terraform/private/description-format";
+import { StrategyName } from "../../terraform/private/description-format";
 import { Ids } from "../../terraform/private/ids";
 
 /** The ids under which a construct keeps the markers of its own resource. */
@@ -22,7 +23,7 @@ export interface Subject {
   readonly owner?: Place;
   /** The markers that tell when it was issued. */
   readonly writes?: Writes;
-  readonly described?: DescribedCredential;
+  readonly described?: Credential;
   /** The class of its construct, if the description gives it. */
   readonly kind?: string;
   /** The addresses of the deliveries that the configuration has. */
@@ -36,7 +37,7 @@ export class Subjects {
 
   private readonly byBlock = new Map<Block, Subject>();
   /** The described constructs that only gather the credentials within them, by path. */
-  private readonly gatherers = new Map<string | undefined, DescribedCredential>();
+  private readonly gatherers = new Map<string | undefined, Credential>();
 
   constructor(
     private readonly state: State,
@@ -93,7 +94,7 @@ export class Subjects {
   private addDescribed(): void {
     const { state, wiring } = this;
     const { config } = state;
-    const credentials = config.description?.credentials ?? [];
+    const { credentials } = state.layout;
     const watchedIn = new Map(
       wiring.watched.flatMap((block) => wiring.writesTo(block).map(({ scope }) => [scope.path, block] as const)),
     );
@@ -271,7 +272,7 @@ export function isStoredCopy(instance?: Instance): boolean {
 }
 
 /** The strategy that was last applied. */
-export function strategyOf({ start }: Writes): DescribedCredential["strategy"] {
+export function strategyOf({ start }: Writes): StrategyName | undefined {
   if (start && idOf(start.block.place) === Ids.startedKeepingPrevious) {
     return "keepPrevious";
   }

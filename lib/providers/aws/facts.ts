@@ -66,6 +66,16 @@ export const AWS: TypeTable = {
     namedBy: ["user"],
     issuedAt: "create_date",
     failures: TWO_KEYS,
+    // IAM allows no character in a user's name that means something to a shell.
+    afterRevocation: ({ user: name, id }) => [
+      [
+        `look for a key besides ${id}, as after a restored backup, and delete it.`,
+        `aws iam list-access-keys --user-name=${name}`,
+      ],
+      [
+        "temporary credentials that were made with the old key work until they expire. Deny them by aws:TokenIssueTime.",
+      ],
+    ],
   },
   aws_iam_user_login_profile: { ...key("password", "user", "pgp_key", "password_length"), namedBy: ["user"] },
   aws_iam_service_specific_credential: {

@@ -87,6 +87,7 @@ export class VcfDiscoveredRotation extends CredentialBase {
       schedule: props.schedule,
       trigger: props.trigger,
       revoke: props.revoke,
+      hold: props.hold,
     });
     const { all, found } = this.find(props);
 

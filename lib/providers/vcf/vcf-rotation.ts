@@ -84,6 +84,7 @@ export class VcfRotation extends CredentialBase {
       schedule: props.schedule,
       trigger: props.trigger,
       revoke: props.revoke,
+      hold: props.hold,
     });
     for (const { id: child, key, account, given } of this.entries(props)) {
       const { trigger, adopt } = given;

@@ -7,6 +7,12 @@
 
 export const DESCRIPTION_VARIABLE = "credential_lifecycle_description";
 
+/** In a run of `credential-lifecycle revoke`, lists the start markers of the rotations that are revocations. */
+export const REVOKE_VARIABLE = "credential_lifecycle_revoke";
+
+/** Keeps each due rotation for a later run, and lets the other steps of `keepPrevious` go on. */
+export const POSTPONE_VARIABLE = "credential_lifecycle_postpone";
+
 /**
  * What a marker is for.
  *
@@ -17,10 +23,11 @@ export const DESCRIPTION_VARIABLE = "credential_lifecycle_description";
  * - `trigger`: its replacement replaces a resource.
  * - `receipt`: remembers under which trigger that resource was created.
  * - `fingerprint`: holds the digest of a guarded argument.
+ * - `wait`: passes a schedule's firing on, once that is allowed.
  * - `record`: notes or waits for something on behalf of a condition. It holds no copy, and starts nothing.
  */
 export type MarkerRole =
-  "schedule" | "rotation" | "revocation" | "gate" | "trigger" | "receipt" | "fingerprint" | "record";
+  "schedule" | "rotation" | "revocation" | "gate" | "trigger" | "receipt" | "fingerprint" | "wait" | "record";
 
 export interface MarkerKind {
   readonly role: MarkerRole;
@@ -53,10 +60,38 @@ export interface GenerationBlocks {
   readonly activateAfter?: number;
 }
 
-/** A construct that yields a credential. */
-export interface DescribedCredential {
+export interface DescribedConstruct {
   /** Its construct path. */
   readonly path: string;
+  /** The addresses of the blocks within it, but for those of another described construct within it. 1.1.0 lists none. */
+  readonly members?: string[];
+}
+
+/** A `RotationSchedule`, with the addresses of its markers. `core/waits` explains them. */
+export interface DescribedSchedule extends DescribedConstruct {
+  readonly clock: string;
+  readonly epoch: string;
+  readonly seen?: string;
+  readonly asked?: string;
+  readonly policy?: string;
+}
+
+/** A `Rotation`: that of a credential, or one that sends a write-only value again. */
+export interface DescribedRotation extends DescribedConstruct {
+  /** The address of the instance that each rotation replaces. Undefined if nothing uses the rotation. */
+  readonly start?: string;
+  /** The path of its schedule. */
+  readonly schedule?: string;
+  /** The address of the marker of its own hold. */
+  readonly policy?: string;
+  /** Set if it can follow its schedule late: the address of its `Turn`'s marker, and its part of the spread. */
+  readonly turn?: { readonly since: string; readonly share: number };
+}
+
+/** A construct that yields a credential. */
+export interface DescribedCredential extends DescribedConstruct {
+  /** The path of its `Rotation`. */
+  readonly rotation?: string;
   /** The address of the block that issues it. */
   readonly resource: string;
   /** The address of the marker that consumers read it through. */
@@ -84,6 +119,8 @@ export interface Description {
   readonly driven: DrivenResource[];
   readonly generations: GenerationBlocks[];
   readonly credentials: DescribedCredential[];
+  readonly schedules?: DescribedSchedule[];
+  readonly rotations?: DescribedRotation[];
   /** By the address of a block, the path of the construct that looks after its secret without being a credential. */
   readonly owners?: Record<string, string>;
   /** The addresses of the blocks that may be older than their constructs. */

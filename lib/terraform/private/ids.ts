@@ -14,6 +14,9 @@ export const Ids = {
   replace: "Replace",
   knownPassword: "KnownPassword",
 
+  // The latch between a schedule's clock and its epoch.
+  seen: "Seen",
+
   // A rotation's start marker, under each strategy.
   started: "Started",
   startedWithOverlap: "StartedWithOverlap",

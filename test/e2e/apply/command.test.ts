@@ -71,7 +71,7 @@ scenario("it asks first, and keeps the saved plan private for no longer than it 
   ws.env.TF_IN_AUTOMATION = "";
   const advice = "run the following command to apply";
   expect((await ws.run("plan", "-out=saved.plan")).output).toContain(advice);
-  const approved = start(ws, []);
+  const approved = start(ws, ["--verbose"]);
   approved.child.stdin.write("yes\r\n");
   const output = await approved.ends(0);
   expect(output).toContain("Creation complete");
@@ -92,7 +92,7 @@ scenario(
     await ws.converge();
     user("2", 600);
     const running = start(ws, ["--auto-approve"]);
-    await running.shows("time_sleep.A_Rotation_Grace_");
+    await running.shows("Applying.");
     while (ovhUsers(ws).length < 2) {
       await sleep(100);
     }

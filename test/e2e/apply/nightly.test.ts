@@ -52,7 +52,7 @@ scenario("a shorter wait and -target are refused, and a wait that a person has s
   build(3, "2");
   await ws.apply();
   ws.advance(2);
-  expect(await nightly(ws)).toMatch(/retired +random_password.Kept/);
+  expect(await nightly(ws)).toMatch(/retired +Stack\/Kept/);
 });
 
 scenario(
@@ -188,7 +188,7 @@ scenario("a certificate that its provider renews passes", async (ws) => {
   fs.writeFileSync(ws.file("terraform.tfstate"), state.replace(/("validity_end_time": ?")\d{4}/g, "$12020"));
   ws.age(31);
   expect(await releasedNightly(ws)).toBe(33);
-  expect(await nightly(ws)).toMatch(/rotated +tls_self_signed_cert.Raw\s+why +its provider renews it/);
+  expect(await nightly(ws)).toMatch(/rotated +tls_self_signed_cert.Raw: its provider renews it/);
   expect((await held()).filter((one) => before.includes(one))).toEqual([]);
 });
 

@@ -24,6 +24,7 @@ export const refused = async (ws: Workspace) =>
     .split("undo the edits.")[1]
     .trim()
     .split(/\n */)
+    .filter((line) => !/^(Left alone|Issued|Ended|Failed): |^Ran the remedy/.test(line))
     .map((line) => line.replace(/(_t[\da-f]{8}_\w+?)?_[\dA-F]{8}\b/g, ""))
     .sort();
 

@@ -89,8 +89,8 @@ scenario(
     await requireLive(ws, a, b);
 
     ws.advance(31);
-    expect(await ws.failedPlan()).toContain("if its schedule is due, apply with -refresh=false");
-    await ws.apply("-refresh=false");
+    expect(await ws.failedPlan()).toContain("if its schedule is due, apply with");
+    await ws.apply("-var=credential_lifecycle_postpone=true");
     expect(await held(ws)).toEqual(b);
     await requireLive(ws, a, b);
     ws.advance(8);

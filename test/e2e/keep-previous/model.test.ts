@@ -6,12 +6,15 @@
  */
 import fc from "fast-check";
 import { collide, days, keep, Site, working } from "./site";
+import { RotationWindow, Weekday } from "../../../lib";
 import { postgres, remedies, scenario, Workspace } from "../../lab";
 import { Login } from "../../lab/postgres";
 
-/** A walk with an even seed has `activateAfter`. */
-const SEEDS = (process.env.MODEL_SEEDS ?? "1,2").split(",").map(Number);
+/** A walk with an even seed has `activateAfter`. From the seed 3 on, a walk also has a window, holds and commands. */
+const SEEDS = (process.env.MODEL_SEEDS ?? "1,2,3").split(",").map(Number);
 const STEPS = Number(process.env.MODEL_STEPS ?? 10);
+
+const POSTPONE = "-var=credential_lifecycle_postpone=true";
 
 /** More than all the real time that a walk takes, in days. No wait ends this close to a step. */
 const SLACK = 0.04;
@@ -31,6 +34,14 @@ const step = fc.record({
   fault: fc.constantFrom(...Array(6).fill("none"), "delivery", "delivery", "create", "drop"),
   pick: fc.nat(5),
 });
+const policyStep = fc.constantFrom("none", "none", "hold", "window", "window", "rotate", "revoke");
+
+/** Is open from a little before the time of day at which the walk starts, for 70% of each day. */
+function dailyWindow(): RotationWindow {
+  const [from, to] = [-0.05, 0.65].map((part) => new Date(Date.now() + part * 864e5).toISOString().slice(11, 16));
+  return { days: Object.values(Weekday), from, to };
+}
+
 type Step = typeof step extends fc.Arbitrary<infer T> ? T : never;
 
 interface Known {
@@ -53,6 +64,11 @@ class Walk {
   /** The newest login at the time when a rotation was asked for or fell due. */
   private owedSince?: string;
   private revoking = false;
+  /** Whether the schedule's period is over, and it has had to wait. */
+  private isWaiting = false;
+  private isSettled = true;
+
+  private readonly window = dailyWindow();
 
   constructor(
     private readonly site: Site,
@@ -74,6 +90,34 @@ class Walk {
     await this.observe();
   }
 
+  /** Switches the hold or the window on or off, for the next step. Or runs a command, on a stack with no pending edit. */
+  async govern(action: string) {
+    const { waits = {} } = this.site.props;
+    if (action === "hold" || action === "window") {
+      this.site.edit({
+        waits: { ...waits, [action]: waits[action] ? undefined : { hold: true, window: this.window }[action] },
+      });
+    } else if (action !== "none" && this.isSettled) {
+      const newest = (await this.site.held("next")).username;
+      const { code, output } = await this.ws.cli(action, "App", "--auto-approve", "--reason", "a walk");
+      this.log.push(`  the command ${action}: exit code ${code}`);
+      // A rotation stops while there is no room for it.
+      expect([code, output]).toEqual([action === "rotate" && code === 32 ? 32 : 0, output]);
+      this.revoking = action === "revoke";
+      this.known.forEach((entry) => (entry.revoked ||= this.revoking));
+      this.owedSince = code === 0 ? newest : undefined;
+      const works = await this.observe();
+      expect(works.filter(({ revoked }) => revoked)).toEqual([]);
+      await this.requireSettled(newest, works);
+    }
+  }
+
+  /** Whether the schedule lets time change anything now. */
+  private get isAllowed(): boolean {
+    const { waits = {} } = this.site.props;
+    return !waits.hold && (!waits.window || Math.round(this.now * 10) % 10 < 7);
+  }
+
   async take({ wait, edit, fault, pick }: Step) {
     this.ws.advance(wait);
     this.now += wait;
@@ -82,9 +126,14 @@ class Walk {
     const wasOwed = this.owedSince;
     const id = `${this.log.length}`;
     this.edit(edit, id, pick);
-    if (edit === "trigger" || edit === "revoke" || this.isDue()) {
+    const isDue = this.isWaiting || this.isDue();
+    if (edit === "trigger" || edit === "revoke" || (isDue && this.isAllowed)) {
       this.owedSince = newest;
     }
+    // A revocation of the whole schedule also makes the rotation that was waiting.
+    this.isWaiting = isDue && !this.isAllowed && !(edit === "revoke" && pick % 2 === 0);
+
+    const before = await this.observe();
 
     const heal = await this.inject(fault);
     const { ok, output } = await this.ws.tryApply();
@@ -92,13 +141,13 @@ class Walk {
     const isStopped =
       (!ok && !output.includes("will perform the following")) || /Resource \w+condition failed/.test(output);
     this.log.push(
-      `day ${this.now.toFixed(1)}: ${edit}, ${fault}: ${ok ? "applied" : isStopped ? "stopped" : "failed"}, ` +
+      `day ${this.now.toFixed(1)}${this.isAllowed ? "" : ", not allowed"}: ${edit}, ${fault}: ${ok ? "applied" : isStopped ? "stopped" : "failed"}, ` +
         `${this.ws.addresses().filter((address) => /_Link\d_/.test(address)).length} links`,
     );
     if (isStopped) {
       expect(this.revoking).toBe(false);
       await this.observe();
-      await this.followAdvice(output, wasOwed);
+      await this.followAdvice(output, isDue, wasOwed);
     } else {
       this.remember();
     }
@@ -106,6 +155,10 @@ class Walk {
     if (this.revoking && (ok || fault === "delivery")) {
       expect(works.filter(({ revoked }) => revoked)).toEqual([]);
     }
+    if (!this.isAllowed && !isStopped && this.owedSince === undefined && this.isSettled) {
+      expect(works).toEqual(before);
+    }
+    this.isSettled = ok;
     if (ok) {
       await this.requireSettled(newest, works);
     }
@@ -126,6 +179,7 @@ class Walk {
       // A shorter period can make the plan after this one rotate, so it only grows.
       every: { every: this.site.props.every + pick },
     };
+
     this.site.edit({ strategy: this.strategy, ...edits[edit as keyof typeof edits] });
   }
 
@@ -150,18 +204,19 @@ class Walk {
   }
 
   /** Does what a stopped plan says. That must end in a good apply. */
-  private async followAdvice(output: string, wasOwed?: string) {
+  private async followAdvice(output: string, isDue: boolean, wasOwed?: string) {
     const args: string[] = [];
     for (let round = 0; round < 4; round++) {
-      if (/To\s+postpone/.test(output) && !args.includes("-refresh=false")) {
+      if (/To\s+postpone/.test(output) && !args.includes(POSTPONE)) {
         this.site.edit(this.applied);
-        this.owedSince = wasOwed;
-        args.push("-refresh=false");
+        [this.owedSince, this.isWaiting] = [wasOwed, isDue];
+        args.push(POSTPONE);
       } else if (/Run:/.test(output)) {
         args.push(...remedies(output));
         this.restartedAt = this.now;
       } else {
         // The rotation was under way already, so it cannot be postponed. The message also says to wait.
+
         this.ws.advance(this.duration + 0.3);
         this.now += this.duration + 0.3;
       }
@@ -216,7 +271,7 @@ class Walk {
     }
     const isOverdue = ({ heldAt }: Known) =>
       heldAt !== undefined && this.now > Math.max(heldAt, this.restartedAt) + this.duration + SLACK;
-    expect(works.filter(isOverdue)).toEqual([]);
+    expect(works.filter((entry) => this.isAllowed && isOverdue(entry))).toEqual([]);
     expect((await postgres.roles(`${this.ws.id}_`)).length).toBeLessThanOrEqual(3);
     [this.owedSince, this.revoking] = [undefined, false];
   }
@@ -228,7 +283,10 @@ for (const seed of SEEDS) {
     const walk = new Walk(new Site(ws), seed % 2 ? undefined : 2);
     await walk.start();
     try {
-      for (const next of fc.sample(step, { seed, numRuns: STEPS, unbiased: true })) {
+      const sampling = { seed, numRuns: STEPS, unbiased: true };
+      const policies = seed > 2 ? fc.sample(policyStep, sampling) : [];
+      for (const [i, next] of fc.sample(step, sampling).entries()) {
+        await walk.govern(policies[i] ?? "none");
         await walk.take(next);
       }
     } finally {

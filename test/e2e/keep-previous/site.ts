@@ -8,6 +8,7 @@ import {
   RotatingDbUserProps,
   Rotation,
   RotationSchedule,
+  RotationScheduleProps,
   RotationStrategy,
   Workload,
 } from "../../../lib";
@@ -33,7 +34,9 @@ const NO_WAIT = { waitForRollout: false };
 
 /** The Secret `plain` holds the current login. With `keepPrevious`, `all` holds the previous and the next one. */
 export class Site {
-  props: Partial<RotatingDbUserProps> & { every: number; revokeAll?: string } = { every: 30 };
+  props: Partial<RotatingDbUserProps> & { every: number; revokeAll?: string; waits?: RotationScheduleProps } = {
+    every: 30,
+  };
 
   constructor(readonly ws: Workspace) {}
 
@@ -52,6 +55,7 @@ export class Site {
       const schedule = new RotationSchedule(stack, "Schedule", {
         every: days(this.props.every),
         revoke: this.props.revokeAll,
+        ...this.props.waits,
       });
       const engine = DbEngine.postgreSql({ statementTimeout: Duration.seconds(9) });
       const user = new RotatingDbUser(stack, "App", { engine, username: ws.id, schedule, ...this.props });

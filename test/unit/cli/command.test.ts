@@ -182,7 +182,7 @@ describe("exit codes", () => {
     const plan = stale()
       .add("aws_iam_access_key.k", { actions: ["delete"], before: { secret: "Another-secret" } })
       .add("time_rotating.c", { before: { rotation_rfc3339: "2026-05-31T00:00:00Z" } });
-    const flags = ["--allow-stale", "--allow-destroy ADDRESS", "--allow-overdue"];
+    const flags = ["--allow-stale", "--allow-destroy NAME", "--allow-overdue"];
     expect((await review(plan)).stdout).toContain(`Allowed by: ${flags.join("; ")}.`);
     expect(await code(plan, ...flags.join(" ").replace("ADDRESS", "aws_iam_access_key.k").split(" "))).toBe(0);
     expect((await review(generatePlan(10), "-f", "markdown")).stdout).toContain("`--allow-stale`");

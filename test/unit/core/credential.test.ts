@@ -90,7 +90,7 @@ describe("overlap", () => {
     const { only, built } = synth((stack) => credential(stack, new Rotation(stack, "R", { strategy })).deliverTo(file));
     expect(only("random_password").lifecycle.create_before_destroy).toBe(true);
     expect(only("time_sleep")).toMatchObject({
-      create_duration: "120s",
+      create_duration: expect.stringContaining(': "120s"'),
       depends_on: [`terraform_data.${built.friendlyUniqueId}`],
     });
   });

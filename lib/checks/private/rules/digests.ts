@@ -51,8 +51,8 @@ export const frozenDigest: Rule = {
       // The rule `ignored-secret` covers a resource's own secrets, and an older generation is meant to stay.
       const isExempt = (path: string): boolean =>
         secretArguments(block).some((secret) => within(path, secret)) ||
-        config.hasGenerations(block) ||
-        config.roleOf(block.address) !== undefined;
+        config.layout.generations.has(block.address) ||
+        config.layout.roleOf(block.address) !== undefined;
       const ignoring = config.lifecycle(block, "ignore_changes").length > 0;
       for (const [path, text] of ignoring ? leavesOf(block.arguments) : []) {
         const [secret] = config

@@ -24,7 +24,7 @@ function isGate(config: Configuration, marker: Block, source: Block, late: LateA
 function earlyReads(config: Configuration, source: Block, late: LateAttribute): Read[] {
   return config
     .readsOf(source)
-    .filter((read) => reads(read, late.attribute) && config.roleOf(read.reader.address) !== "record")
+    .filter((read) => reads(read, late.attribute) && config.layout.roleOf(read.reader.address) !== "record")
     .filter(({ expression }) =>
       expression.references.every(
         ({ target, path }) =>

@@ -2,11 +2,13 @@
 import { IConstruct } from "constructs";
 import { Rule, Violation } from "./rule";
 import { isAccount, periodInWords, periodOfClock, periodOfService, ReadValue } from "../../../catalog";
+import type { Rotation, RotationSchedule } from "../../../core";
 import { Block } from "../../../model/configuration";
 import { Duration, Props } from "../../../props";
 import { FindingLevel } from "../../finding";
 import { CheckedStack } from "../checked-stack";
-import { closure, driversOf } from "../wiring";
+import { driversOf } from "../wiring";
+import { closure } from "../../../model/graph";
 
 export function requireMaxAge(scope: IConstruct, prop: string, maxAge: Duration): void {
   Props.requireDuration(scope, prop, maxAge, { min: Duration.minutes(1), max: Duration.days(36500) });
@@ -27,12 +29,17 @@ export const rotatesTooRarely: Rule = {
       const { block } = credential;
       const drivers = [...closure([block], (next) => driversOf(config, next))];
       const byService = periodOfService(block.facts, reader(config, block));
+      const isHeld = drivers.some((driver) => isOnHold(config, driver));
       const periods = [
         byService === Infinity ? byService : (settings.get(block) ?? byService),
         ...drivers.map((driver) => periodOf(config, driver)),
       ];
       const shortest = Math.min(...periods.filter((period) => !Number.isNaN(period)));
-      if (shortest <= limit) {
+      if (isHeld) {
+        const problem = "has hold, and does not rotate by age while that is on";
+        yield { ...credential, problem, fix: "remove hold, or waive this and use status --max-age" };
+      }
+      if (shortest <= limit || isHeld) {
         continue;
       }
       const ownFix = block.facts.serviceRotation ? "have its service rotate it at least that often" : fix;
@@ -41,7 +48,10 @@ export const rotatesTooRarely: Rule = {
         yield { ...credential, problem, fix: "write the period out, or waive this and use status --max-age" };
       } else {
         const rotates = shortest === Infinity ? "never rotates by age" : `rotates every ${periodInWords(shortest)}`;
-        yield { ...credential, problem: `${rotates}, and the limit is ${periodInWords(limit)}`, fix: ownFix };
+        const waits = drivers.some((driver) => scheduleOf(config, driver)?.longestWait)
+          ? " with its schedule's longest wait"
+          : "";
+        yield { ...credential, problem: `${rotates}${waits}, and the limit is ${periodInWords(limit)}`, fix: ownFix };
       }
     }
   },
@@ -51,10 +61,25 @@ function reader(config: CheckedStack, block: Block): ReadValue {
   return (path) => config.valuesAt(block, path)[0];
 }
 
-/** How often a block fires by itself, in seconds. Another stack's output or a module's may come from a schedule. */
+/** The schedule whose clock a block is. */
+function scheduleOf(config: CheckedStack, block: Block): RotationSchedule | undefined {
+  const isOurs = config.layout.schedules.some(({ clock }) => clock === block.address);
+  return isOurs ? (config.constructOf(block).node.scope as RotationSchedule) : undefined;
+}
+
+function isOnHold(config: CheckedStack, block: Block): boolean {
+  const isStart = config.layout.roleOf(block.address) === "rotation";
+  const held = isStart
+    ? (config.constructOf(block).node.scope as Rotation)._held
+    : scheduleOf(config, block)?._waits.held;
+  return held !== undefined;
+}
+
+/** How often a block fires by itself at the least, in seconds. Another stack's output or a module's may come from a schedule. */
 function periodOf(config: CheckedStack, block: Block): number {
   if (block.facts.role === "clock") {
-    return periodOfClock(reader(config, block));
+    const wait = scheduleOf(config, block)?.longestWait;
+    return periodOfClock(reader(config, block)) + (wait?.isUnresolved ? NaN : (wait?.toSeconds() ?? 0));
   }
   return block.kind === "module" || block.address.startsWith("data.terraform_remote_state.") ? NaN : Infinity;
 }
@@ -83,7 +108,7 @@ function settingsOf(config: CheckedStack): Map<Block, number> {
  * waiver or a scope on the construct covers the finding.
  */
 function credentialsOf(config: CheckedStack): Pick<Violation, "block" | "other">[] {
-  const described = config.description?.credentials ?? [];
+  const described = config.layout.credentials;
   const constructs = new Map<Block, Block | undefined>();
   for (const { resource, gate } of described) {
     const block = config.blocks.get(resource);
@@ -93,13 +118,7 @@ function credentialsOf(config: CheckedStack): Pick<Violation, "block" | "other">
   }
 
   // The rest of a construct, such as its password or the role that owns its logins, is no credential of its own.
-  const paths = new Set(described.map(({ path }) => path));
-  const raw = config
-    .all("resource")
-    .filter(
-      (block) =>
-        !constructs.has(block) && !config.constructOf(block).node.scopes.some(({ node }) => paths.has(node.path)),
-    );
+  const raw = config.all("resource").filter(({ address }) => config.layout.credentialsOf(address).length === 0);
   const accounts = raw.filter((block) => isAccount(block.facts, reader(config, block)));
   const used = closure([...constructs.keys(), ...accounts], (block) =>
     config.referencesIn(block.arguments).map(({ target }) => target),

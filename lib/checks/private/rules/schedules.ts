@@ -6,7 +6,8 @@ import { stringsIn } from "../../../terraform/private/paths";
 import { isLiteral } from "../../../terraform/private/scan";
 import { FindingLevel } from "../../finding";
 import { CheckedStack } from "../checked-stack";
-import { closure, driversOf } from "../wiring";
+import { driversOf } from "../wiring";
+import { closure } from "../../../model/graph";
 
 const USE_SCHEDULE = "use a RotationSchedule: its version as the value, or its replaceOnRotation()";
 const NEW_IN_EVERY_RUN = ["timestamp", "plantimestamp", "uuid"];

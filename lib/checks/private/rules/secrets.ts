@@ -4,7 +4,8 @@ import { isWriteOnly, SECRET_NAME, secretsOf, TRIGGER_ARGUMENTS, versionArgument
 import { Block, Configuration, Expression, reads, Reference } from "../../../model/configuration";
 import { within } from "../../../terraform/private/paths";
 import { FindingLevel } from "../../finding";
-import { closure, follows, secretArguments } from "../wiring";
+import { follows, secretArguments } from "../wiring";
+import { closure } from "../../../model/graph";
 
 /** Functions whose result does not give their argument away. */
 export const ONE_WAY = /^((base64)?sha\d+|md5|bcrypt|length|keys|can)$/;

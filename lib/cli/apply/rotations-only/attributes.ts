@@ -17,7 +17,7 @@ import { agrees, childOf, contains, hasDrifted, isEmpty, isNull, keysOf, OPEN, S
 import { argumentOf, Wiring } from "./wiring";
 import { isWriteOnly } from "../../../catalog";
 import { Configuration } from "../../../model/configuration";
-import { Graph } from "../../../model/plan/graph";
+import { PlanGraph } from "../../../model/plan/plan-graph";
 import { Instance } from "../../../model/plan/instances";
 import { isObject, valuesAt, within } from "../../../terraform/private/paths";
 
@@ -28,7 +28,7 @@ export const OVERWRITES =
 
 /** What all instances of a plan share. */
 export interface Evidence {
-  readonly graph: Graph;
+  readonly graph: PlanGraph;
   readonly stack: Configuration;
   /** By address, the instances of the control plan. Empty if that plan failed. */
   readonly control: Map<string, Instance>;

@@ -4,7 +4,7 @@ import { PLACEHOLDER } from "./stand-ins";
 import { childOf, keysOf } from "./values";
 import { Credential } from "../../../model/plan/credentials";
 import { issuedAt } from "../../../model/plan/generations";
-import { Graph } from "../../../model/plan/graph";
+import { PlanGraph } from "../../../model/plan/plan-graph";
 import { Instance, secretsIn } from "../../../model/plan/instances";
 import { formsOf, SecretFinder } from "../../../model/secret-finder";
 import { stringsIn } from "../../../terraform/private/paths";
@@ -30,7 +30,7 @@ export class CatchUp {
   private readonly pieces: SecretFinder;
 
   constructor(
-    graph: Graph,
+    graph: PlanGraph,
     private readonly owners: Owners,
     credentials: Credential[],
   ) {
@@ -41,7 +41,7 @@ export class CatchUp {
     }
     const secrets = [...this.sources.keys(), ...graph.lookedUp];
     const versions = graph.instances
-      .filter(({ block, facts }) => facts.role === "clock" || graph.markers.has(block) || owners.isIssuer(block))
+      .filter(({ block, facts }) => facts.role === "clock" || graph.layout.markers.has(block) || owners.isIssuer(block))
       .flatMap(({ before, drifted }) => secretsIn([before, drifted], VERSIONS));
     const others = graph.instances
       .filter(({ block }) => owners.isIssuer(block) || owners.isPart(block))

@@ -13,21 +13,34 @@ import { hasExpired } from "../../../model/plan/clocks";
 import { Constructs } from "../../../model/plan/constructs";
 import { credentialsOf } from "../../../model/plan/credentials";
 import { Plan } from "../../../model/plan/format";
-import { Graph } from "../../../model/plan/graph";
-import { blockOf, Instance, instancesOf, typeOf } from "../../../model/plan/instances";
+import { PlanGraph } from "../../../model/plan/plan-graph";
+import { Instance, instancesOf } from "../../../model/plan/instances";
+import { blockOf, typeOf } from "../../../model/graph";
 import { append } from "../../../terraform/private/paths";
 import { Terraform } from "../terraform";
 
-/** One line for each such change. It names a resource and its arguments, and shows no value. */
+/** Such a change. */
+export interface OtherChange {
+  /** It has no key, since a key of `for_each` may be a secret. */
+  readonly block: string;
+  /** What happens to it, in words. They show no value. */
+  readonly problem: string;
+  /** The arguments that are refused, unless the resource is as a whole. */
+  readonly names?: string[];
+}
+
+export const MOVED = "would be moved";
+/** @param targets The `-target` options that the plan was made with. */
 export async function otherChanges(
   plan: Plan,
+  graph: PlanGraph,
   stack: Configuration,
   terraform: Pick<Terraform, "control" | "evaluate" | "schemas">,
-): Promise<string[]> {
-  const graph = new Graph(plan);
-  const owners = new Owners(graph, stack);
+  targets: string[],
+): Promise<OtherChange[]> {
+  const owners = new Owners(graph);
   const credentials = credentialsOf(graph, new Constructs(graph));
-  const control = await terraform.control();
+  const control = await terraform.control(targets);
   const evidence: Evidence = {
     graph,
     stack,
@@ -50,7 +63,7 @@ export async function otherChanges(
   const suspects = judged.filter((instance) => attributesOf(instance).refusals().size > 0);
   const schemas = suspects.length > 0 ? new Schemas(await terraform.schemas()) : undefined;
 
-  const found: [string, string][] = [
+  const found: [address: string, problem: string, names?: string[]][] = [
     ...movesIn(plan, graph),
     ...changing.flatMap(({ address }, i): [string, string][] => (wholes[i] ? [[address, wholes[i]]] : [])),
     ...suspects.flatMap((instance) => {
@@ -58,9 +71,10 @@ export async function otherChanges(
       attributesOf(instance, schemas)
         .refusals()
         .forEach((problem, name) => append(byProblem, problem, name));
-      return [...byProblem].map(([problem, names]): [string, string] => [
+      return [...byProblem].map(([problem, names]): [string, string, string[]] => [
         instance.address,
         `${names.join(", ")} ${problem}`,
+        names,
       ]);
     }),
     ...drifted.map((block): [string, string] => [
@@ -68,18 +82,18 @@ export async function otherChanges(
       "was changed outside Terraform, and other resources would follow it",
     ]),
   ];
-  // A key of for_each may be a secret.
-  return [...new Set(found.map(([address, change]) => `${blockOf(address)}: ${change}`))];
+  const changes = found.map(([address, problem, names]) => ({ block: blockOf(address), problem, names }));
+  return [...new Map(changes.map((change) => [`${change.block} ${change.problem}`, change])).values()];
 }
 
 const isCurrent = ({ isDeposed, isLeftOut }: Instance): boolean => !isDeposed && !isLeftOut;
 
 /** Setting or removing `revoke` moves a marker within its block. */
-function movesIn(plan: Plan, graph: Graph): [string, string][] {
+function movesIn(plan: Plan, graph: PlanGraph): [string, string][] {
   return (plan.resource_changes ?? []).flatMap(({ address, previous_address: from, change }) => {
     const block = blockOf(address);
-    const isMoved = from !== undefined && !(blockOf(from) === block && graph.markers.has(block));
-    return isMoved || change.importing ? [[address, `would be ${isMoved ? "moved" : "imported"}`]] : [];
+    const isMoved = from !== undefined && !(blockOf(from) === block && graph.layout.markers.has(block));
+    return isMoved || change.importing ? [[address, isMoved ? MOVED : "would be imported"]] : [];
   });
 }
 
@@ -89,9 +103,9 @@ function isFormerRevocation({ block, before }: Instance): boolean {
 }
 
 /** What is done to the resource as a whole, if no rotation does that. */
-function otherAction(instance: Instance, graph: Graph, owners: Owners): string | undefined {
+function otherAction(instance: Instance, graph: PlanGraph, owners: Owners): string | undefined {
   const { action, block, reason, facts } = instance;
-  const role = graph.markers.get(block)?.role;
+  const role = graph.layout.markers.get(block)?.role;
   const isGeneration = owners.isGeneration(instance);
   // The pauses of a wait for a rollout exist only while an old credential depends on it.
   if ((role === "record" && block.includes("time_sleep.")) || (owners.keepsTime(instance) && owners.exists(block))) {

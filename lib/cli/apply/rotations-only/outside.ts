@@ -5,8 +5,9 @@ import { childOf, hasDrifted, OPEN } from "./values";
 import { factsOf } from "../../../catalog";
 import { Configuration, Reference } from "../../../model/configuration";
 import { Plan } from "../../../model/plan/format";
-import { Graph } from "../../../model/plan/graph";
-import { blockOf, Instance, resourcesOf, typeOf } from "../../../model/plan/instances";
+import { PlanGraph } from "../../../model/plan/plan-graph";
+import { Instance, resourcesOf } from "../../../model/plan/instances";
+import { blockOf, typeOf } from "../../../model/graph";
 import { append, Json } from "../../../terraform/private/paths";
 
 export class Outside {
@@ -19,7 +20,7 @@ export class Outside {
   /** @param rotating The instances whose changes are rotations, wherever they happen. */
   constructor(
     plan: Plan,
-    private readonly graph: Graph,
+    private readonly graph: PlanGraph,
     private readonly stack: Configuration,
     private readonly owners: Owners,
     rotating: Set<Instance>,

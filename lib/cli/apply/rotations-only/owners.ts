@@ -1,42 +1,37 @@
-/** Which of this library's constructs a resource is part of, by the construct paths in the stack's JSON. */
-import { Configuration } from "../../../model/configuration";
-import { parentOf, pathsAround } from "../../../model/place";
-import { Graph } from "../../../model/plan/graph";
+/** What a plan does to the construct that a resource is part of. */
+import { Layout } from "../../../model/layout";
 import { Instance } from "../../../model/plan/instances";
+import { PlanGraph } from "../../../model/plan/plan-graph";
 import { append } from "../../../terraform/private/paths";
 
 /** The key of a generation under `keepPrevious`. */
 const GENERATION = /\["(first|\d{4}-\d\d-\d\dT[\d:]{8}Z)"\]$/;
 
 export class Owners {
-  /** The paths of the credentials, and of whatever holds one of our markers, such as a schedule. */
-  private readonly paths: Set<string>;
-  /** The blocks that issue credentials. Such a block may stand outside its construct. */
-  private readonly issuers: Map<string, string>;
+  private readonly layout: Layout;
+  /** The blocks that issue credentials. */
+  private readonly issuers: Set<string>;
   /** The further blocks of credentials, such as a key's certificate. */
   private readonly parts: Set<string>;
-  /** The paths of the rotations that keep their previous credential. */
+  /** The paths of the constructs that remember times: schedules, and the rotations that keep their previous credential. */
   private readonly timetables: Set<string>;
-  private readonly members = new Map<string, Instance[]>();
+  /** By the outermost construct that they belong to. */
+  private readonly members = new Map<unknown, Instance[]>();
 
-  constructor(
-    private readonly graph: Graph,
-    private readonly stack: Configuration,
-  ) {
-    const credentials = stack.description?.credentials ?? [];
-    const scopes = stack.markers("schedule", "rotation").map((block) => this.scopeOf(block));
-    this.paths = new Set([...credentials.map(({ path }) => path), ...scopes]);
-    this.issuers = new Map(credentials.map(({ resource, gate }) => [resource, gate]));
+  constructor(private readonly graph: PlanGraph) {
+    const { credentials, generations, schedules } = (this.layout = graph.layout);
+    this.issuers = new Set(credentials.map(({ resource }) => resource));
     this.parts = new Set(credentials.flatMap(({ parts = [] }) => parts));
-    this.timetables = new Set(stack.description?.generations.map(({ rotation }) => rotation));
-    for (const instance of graph.instances) {
-      append(this.members, this.ownerOf(instance.block), instance);
-    }
-    this.members.delete("");
+    this.timetables = new Set([
+      ...[...generations.values()].map(({ rotation }) => rotation),
+      ...schedules.map(({ path }) => path),
+    ]);
+    graph.instances.forEach((instance) => append(this.members, this.layout.constructsOf(instance.block)[0], instance));
+    this.members.delete(undefined);
   }
 
   isOurs(block: string): boolean {
-    return this.ownerOf(block) !== "";
+    return this.layout.constructsOf(block).length > 0;
   }
 
   isGeneration({ block, address }: Instance): boolean {
@@ -51,12 +46,10 @@ export class Owners {
     return this.parts.has(block);
   }
 
-  /** Whether it is one of the counted markers in which `keepPrevious` remembers times. They come and go with rotations. */
+  /** Whether it is one of the counted markers that remember times. They come and go with rotations. */
   keepsTime({ block, address, facts }: Instance): boolean {
-    const scope = this.scopeOf(block);
-    return (
-      facts.role === "marker" && /\d\]$/.test(address) && this.timetables.has(scope) && !this.graph.markers.has(block)
-    );
+    const isInTimetable = this.timetables.has(`${this.layout.constructsOf(block).at(-1)?.path}`);
+    return facts.role === "marker" && /\d\]$/.test(address) && isInTimetable && !this.layout.markers.has(block);
   }
 
   /** Whether the block's construct was applied before. */
@@ -67,14 +60,14 @@ export class Owners {
   /** Whether a resource is missing because a rotation destroyed it, and failed before it had created the successor. */
   awaits({ block, facts }: Instance): boolean {
     const isUnfinished = (other: Instance): boolean =>
-      other.isDeposed || (other.action === "create" && this.graph.markers.get(other.block)?.role === "gate");
+      other.isDeposed || (other.action === "create" && this.layout.roleOf(other.block) === "gate");
     const isReplacedByRotation = this.isIssuer(block) || /marker|generator|credential/.test(`${facts.role}`);
     return isReplacedByRotation && this.exists(block) && this.beside(block).some(isUnfinished);
   }
 
   /** Whether a block lacks an instance that an earlier run should have created. */
   isUnfinished(block: string): boolean {
-    const roleOf = (one: Instance): string | undefined => this.graph.markers.get(one.block)?.role;
+    const roleOf = (one: Instance): string | undefined => this.layout.roleOf(one.block);
     const isMissing = ({ action, drifted }: Instance): boolean => action === "create" && !drifted;
     const starts = (): boolean =>
       this.beside(block).some((one) => roleOf(one) === "rotation" && one.action !== "no-op");
@@ -83,16 +76,6 @@ export class Owners {
   }
 
   private beside(block: string): Instance[] {
-    return this.members.get(this.ownerOf(block)) ?? [];
-  }
-
-  /** The path of the outermost such construct. Empty if there is none. */
-  private ownerOf(block: string): string {
-    const path = this.stack.pathOf(this.issuers.get(block) ?? block) ?? "";
-    return [...pathsAround({ path, name: block }), path].find((around) => this.paths.has(around)) ?? "";
-  }
-
-  private scopeOf(block: string): string {
-    return `${parentOf({ path: this.stack.pathOf(block), name: block }).path}`;
+    return this.members.get(this.layout.constructsOf(block)[0]) ?? [];
   }
 }

@@ -8,7 +8,7 @@ import { Owners } from "./owners";
 import { childOf, contains, keysOf } from "./values";
 import { Configuration } from "../../../model/configuration";
 import { issuedAt } from "../../../model/plan/generations";
-import { Graph } from "../../../model/plan/graph";
+import { PlanGraph } from "../../../model/plan/plan-graph";
 import { Instance, REVOKE_WAS_SET } from "../../../model/plan/instances";
 import { quote } from "../../../terraform/private/literal";
 import { append, isObject, stepsOf } from "../../../terraform/private/paths";
@@ -30,9 +30,9 @@ function literal(value: unknown, unknown?: unknown): string {
 }
 
 /** By block, an expression to read in its place. */
-export function standInsOf(graph: Graph, stack: Configuration, owners: Owners): Map<string, string> {
+export function standInsOf(graph: PlanGraph, stack: Configuration, owners: Owners): Map<string, string> {
   const isMoved = (one: Instance): boolean =>
-    graph.markers.has(one.block) && (one.reason === REVOKE_WAS_SET || one.movedFrom !== undefined);
+    graph.layout.markers.has(one.block) && (one.reason === REVOKE_WAS_SET || one.movedFrom !== undefined);
   const isMissing = (one: Instance): boolean =>
     one.action === "create" && !one.drifted && !/\d\]$/.test(one.address) && owners.isOurs(one.block);
   const byBlock = new Map<string, Instance[]>();

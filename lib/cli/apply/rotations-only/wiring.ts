@@ -3,7 +3,7 @@
 import { Owners } from "./owners";
 import { TRIGGER_ARGUMENTS } from "../../../catalog";
 import { Block, Configuration } from "../../../model/configuration";
-import { Graph } from "../../../model/plan/graph";
+import { PlanGraph } from "../../../model/plan/plan-graph";
 import { Instance } from "../../../model/plan/instances";
 import { blockAddress, stringsIn } from "../../../terraform/private/paths";
 import { scan } from "../../../terraform/private/scan";
@@ -16,7 +16,7 @@ const namesIn = (value: unknown): string[] =>
 
 export class Wiring {
   constructor(
-    private readonly graph: Graph,
+    private readonly graph: PlanGraph,
     private readonly stack: Configuration,
     private readonly owners: Owners,
   ) {}
@@ -25,16 +25,16 @@ export class Wiring {
   includes(instance: Instance, path: string, written: unknown): boolean {
     const { graph, owners, stack } = this;
     const { block, facts } = instance;
-    const roleOf = (name: string): string => `${graph.markers.get(name)?.role}`;
+    const roleOf = (name: string): string => `${graph.layout.markers.get(name)?.role}`;
     // Only if it takes the version itself. Through a local, any delivery may read it.
     const readsRotation = (): boolean => namesIn(written).some((name) => /rotation|schedule/.test(roleOf(name)));
-    if (/gate|receipt|revocation|record/.test(roleOf(block)) || owners.keepsTime(instance)) {
+    if (/gate|receipt|revocation|record|wait/.test(roleOf(block)) || owners.keepsTime(instance)) {
       return true;
     }
     if (/credential|generator/.test(`${facts.role}`) && TRIGGER_ARGUMENTS.includes(argumentOf(path))) {
       return !owners.isOurs(block) || readsRotation();
     }
-    if (/^triggers(_replace)?\.manual$/.test(path) && (graph.markers.has(block) || facts.role === "clock")) {
+    if (/^triggers(_replace)?\.manual$/.test(path) && (graph.layout.markers.has(block) || facts.role === "clock")) {
       // A write-only delivery has the digest of its content here, which an edit changes too.
       const gates = stack
         .referencesIn(written)
@@ -56,13 +56,13 @@ export class Wiring {
       // The marker by which a stored credential follows its source.
       (isMarker && owners.isIssuer(block)) ||
       // No apply but a rotation can change an argument that is ignored.
-      (isReplaced && stack.ignores(stack.blocks.get(block) as Block, path))
+      (isReplaced && stack.blocks.has(block) && stack.ignores(stack.blocks.get(block) as Block, path))
     );
   }
 
   /** Whether it is the annotation that restarts pods. An edit that changes it shows in the copy that they read. */
   restarts(path: string, written: unknown): boolean {
-    const readsRecord = namesIn(written).some((name) => this.graph.markers.get(name)?.role === "record");
+    const readsRecord = namesIn(written).some((name) => this.graph.layout.markers.get(name)?.role === "record");
     return typeof written === "string" && /annotations\./.test(path) && readsRecord;
   }
 }

@@ -50,7 +50,7 @@ export class History {
   private readonly notes: Record<string, string>;
 
   constructor({ rotation }: StrategyContext, startId: string) {
-    const { revokedAt } = rotation;
+    const { isRevocation } = rotation;
     const newest = named(rotation, "Newest", rotation.startedAt);
     const since = new Marker(rotation, "Since", { record: newest });
     const record = lateString(() => (this.adopts ? Hcl.of`timeadd(${newest}, "-1s")` : newest));
@@ -62,7 +62,7 @@ export class History {
     this.firstIsInherited = Hcl.of`(${this.first} != ${since.recorded})`;
     this.isNew = Hcl.of`(${newest} == ${since.recorded})`;
 
-    const last = (this.last = lastRotation(rotation, { newest, revokedAt, since, origin }));
+    const last = (this.last = lastRotation(rotation, { newest, isRevocation, since, origin }));
     this.notes = { ...START, follows: Hcl.of`(${EACH} == ${newest} ? ${last} : ${EACH})`, by: startId };
     this.issued = markersFor(
       rotation,

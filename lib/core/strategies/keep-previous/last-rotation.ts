@@ -35,8 +35,8 @@ const DIGITS = 32;
 export interface Rotations {
   /** When the newest rotation was planned. */
   readonly newest: string;
-  /** When the last revocation was planned, if there can be one. */
-  readonly revokedAt?: string;
+  /** An expression that is true if that one is a revocation, if it can be. */
+  readonly isRevocation?: string;
   /** The marker that records the first rotation under this strategy. */
   readonly since: Marker;
   /** The marker that records the time of the credential's first generation. */
@@ -44,14 +44,14 @@ export interface Rotations {
 }
 
 /** Returns the time of the rotation before the newest. If there was none, or the newest revokes, it is the newest. */
-export function lastRotation(scope: Construct, { newest, revokedAt, since, origin }: Rotations): string {
+export function lastRotation(scope: Construct, { newest, isRevocation, since, origin }: Rotations): string {
   const begun = new Marker(scope, "RecentSince", { record: newest });
   // So only state from 1.1.0 can have a `Since` that is older.
   Resources.amend(since, { dependsOn: [begun] });
   const isNew = Hcl.of`(${newest} == ${since.recorded})`;
   const hasBegun = Hcl.of`(${newest} == ${begun.recorded})`;
   // A revocation overwrites every time, so that not even one from a wrong clock can stop it.
-  const orRevokes = (takes: string): string => (revokedAt ? Hcl.of`(${takes} || ${newest} == ${revokedAt})` : takes);
+  const orRevokes = (takes: string): string => (isRevocation ? Hcl.of`(${takes} || ${isRevocation})` : takes);
   const latestOther = (times: string): string =>
     Hcl.of`concat(reverse(sort([for time in ${times} : time if time != ${newest}])), [${newest}])[0]`;
 

@@ -11,15 +11,14 @@ import { EACH, Markers, markersFor } from "./memory";
 import { after, Timetable } from "./timetable";
 import { Duration } from "../../../props";
 import { Hcl, Remedy, Resources, RunMarker } from "../../../terraform";
+import { POSTPONE_VARIABLE } from "../../../terraform/private/description-format";
 import { lateString } from "../../../terraform/private/expression";
 import { Ids } from "../../../terraform/private/ids";
 import { notBefore, NOW } from "../../../terraform/private/times";
 import type { KeepPreviousOptions } from "../../rotation-strategy";
 import { StrategyContext } from "../wiring";
 
-const POSTPONE =
-  "To postpone the rotation, undo the edit that starts it; if its schedule is due, apply with -refresh=false " +
-  "and with the schedule's props as they were.";
+const POSTPONE = `To postpone the rotation, undo the edit that starts it; if its schedule is due, apply with -var=${POSTPONE_VARIABLE}=true.`;
 
 export class Stops {
   /** Every generation's resources wait for this marker, whose condition says whether there is room for them. */

@@ -54,12 +54,12 @@ export class Timetable {
     options: KeepPreviousOptions,
     capacity: string,
   ) {
-    const { rotation } = context;
+    const { rotation, allowed } = context;
     const { duration, activateAfter } = options;
     const { list: times } = history;
     const [newest, before, third] = history.times;
     this.restart = new RunMarker(rotation, Ids.restart);
-    this.exempt = exemptOf(rotation, history, rotation.revokedAt);
+    this.exempt = Hcl.of`(${rotation.isRevocation} ? ${newest} : ${exemptOf(rotation, history, rotation.revokedAt)})`;
     const isExempt = (time: string): string => notBefore(this.exempt, time);
     const otherwise = this.seed(rotation, history, options);
     const hasPassed = (start: string, from: string, wait: Duration, now: string): string => {
@@ -69,11 +69,14 @@ export class Timetable {
       return Hcl.of`(${start}.planned == ${NOW} ? false : ${notBefore(now, end)})`;
     };
 
-    const isDue = (time: string, by: string, wait: Duration): string => {
+    const onlyIf = (isPassed: string, may?: string): string => (may ? Hcl.of`(${may} && ${isPassed})` : isPassed);
+    const isDue = (time: string, by: string, wait: Duration, may?: string): string => {
       const issued = history.issued.recorded(time);
-      return Hcl.of`(${isExempt(time)} || ${hasPassed(issued, Hcl.of`${issued}.applied`, wait, by)})`;
+      return Hcl.of`(${isExempt(time)} || ${onlyIf(hasPassed(issued, Hcl.of`${issued}.applied`, wait, by), may)})`;
     };
-    const step = activateAfter ? Hcl.of`(${isDue(newest, NOW, activateAfter)} ? ${newest} : ${otherwise})` : newest;
+    const step = activateAfter
+      ? Hcl.of`(${isDue(newest, NOW, activateAfter, allowed)} ? ${newest} : ${otherwise})`
+      : newest;
     const active = Hcl.of`one(${latches(rotation, Ids.active, 1, step)})`;
     if (activateAfter) {
       // If a newer generation was issued while one still waited, that one never becomes current. So for the generation
@@ -96,8 +99,11 @@ export class Timetable {
     // over when that rotation is due.
     const isOver = (time: string, place: unknown): string => {
       const start = this.activated.recorded(time);
-      const from = Hcl.of`${start}[${place} >= ${capacity} - 1 ? "planned" : "applied"]`;
-      return Hcl.of`(${isExempt(time)} || ${notBefore(this.current, time)} && ${hasPassed(start, from, duration, NOW)})`;
+      const isInTheWay = Hcl.of`${place} >= ${capacity} - 1`;
+      const from = Hcl.of`${start}[${isInTheWay} ? "planned" : "applied"]`;
+      // A trigger never waits for a window, so neither does the end of a generation whose place it needs.
+      const may = allowed && Hcl.of`(${allowed} || ${isInTheWay} && ${newest} == ${NOW})`;
+      return Hcl.of`(${isExempt(time)} || ${notBefore(this.current, time)} && ${onlyIf(hasPassed(start, from, duration, NOW), may)})`;
     };
     const time = Hcl.of`${times}[count.index]`;
     const ended = latches(

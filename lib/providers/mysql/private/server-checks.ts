@@ -50,8 +50,7 @@ export function keepDefiners(
     isInUse,
     `The old login was kept since it is the DEFINER of a view or routine or trigger or event. As the admin: create that again with DEFINER = ${names.role} and apply again`,
   );
-  const { revokedAt, startedAt } = rotation;
-  const sql = revokedAt ? Hcl.of`(${revokedAt} == ${startedAt} ? ${NOTHING} : ${check})` : check;
+  const sql = Hcl.of`(${rotation.isRevocation} ? ${NOTHING} : ${check})`;
   const body = { name: names.login, create_sql: sql, delete_sql: NOTHING };
   const resource = new RawResource(scope, "Definers", { type: "mysql_sql", body, provider, dependsOn: [membership] });
   Resources.amend(resource, { ignoreChanges: ["create_sql"] });

@@ -39,7 +39,7 @@ export class RoleUpdates {
       const [isSafe, names] = [Hcl.of`(length(${risky}) == 0)`, Hcl.of`join(", ", ${risky})`];
       // The first plan with these markers updates the role if it adopts it, or rotates it in place.
       const isWritten = Hcl.of`(${rotation.overlaps ? rotation.createdAt : rotation.startedAt} == plantimestamp())`;
-      const isRevoking = rotation.revokedAt ? Hcl.of`(${rotation.revokedAt} == plantimestamp())` : false;
+      const isRevoking = Hcl.of`(${rotation.isRevocation} && ${rotation.startedAt} == plantimestamp())`;
       const lost = `the role's memberships in ${names} are granted again without WITH ADMIN OPTION, INHERIT FALSE or SET FALSE`;
       const fix =
         "check them with \\drg in psql. If they have no such option, or you will restore it after each update, name " +
@@ -50,7 +50,7 @@ export class RoleUpdates {
           message: Props.message(scope, "engine.acceptMemberships", `in this update, ${lost}`, fix),
         },
       });
-      if (isRevoking && !rotation.overlaps) {
+      if (rotation.revokedAt && !rotation.overlaps) {
         const message = `${scope.node.path}: in this revocation, ${lost}. Restore any such option afterwards.`;
         Props.warnAtPlan(scope, "Regranting", { condition: Hcl.of`(${isSafe} || !${isRevoking})`, message });
       }

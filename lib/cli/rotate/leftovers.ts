@@ -1,0 +1,148 @@
+/** What a revocation has not done, and Terraform cannot. */
+import { Named } from "./names";
+import { factsOf, secretsOf } from "../../catalog";
+import { addressOf, Dependencies } from "../../model/dependencies";
+import { blockOf, typeOf } from "../../model/graph";
+import { Credential } from "../../model/layout";
+import { secretsIn } from "../../model/plan/instances";
+import { SecretFinder } from "../../model/secret-finder";
+import { StoredState } from "../../model/state/state";
+import { Applier, Reviewed } from "../apply/applier";
+import { Session } from "../apply/session";
+import { Program } from "../program";
+import { isProducerOf, siblingsOf } from "../stack-folders";
+import { pullState } from "../stack-state";
+import { shellWord } from "../text";
+
+export interface Leftovers {
+  /** Why an old credential may still work. */
+  readonly doubts: string[];
+  readonly tasks: string[];
+}
+
+/** @param pending The plan of all that was still to do after the first run. Undefined if that could not be made. */
+export async function leftoversOf(
+  session: Session,
+  named: Named[],
+  applier: Applier,
+  pending?: Reviewed,
+): Promise<Leftovers> {
+  const { program } = session.terraform;
+  const state = await pullState(program);
+  const credentials = [...new Set(named.flatMap((one) => one.credentials))];
+  const found = await Promise.all(
+    credentials.map(async (credential): Promise<Leftovers> => {
+      const { path, resource, parts = [] } = credential;
+      const finder = new SecretFinder(oldSecretsOf(credential, applier));
+      const copies = staleCopiesOf(session, credential, applier, pending, holdersIn(state, finder));
+      const stacks = await staleStacksOf(program, finder);
+      const facts = factsOf(typeOf(resource));
+      // State lists the generations by their keys. Those are times, but for that of the first.
+      const live = state.resources
+        ?.find((one) => addressOf(one) === resource)
+        ?.instances.filter(({ deposed, index_key }) => !deposed && index_key !== "first")
+        .at(-1);
+
+      const ends = applier.events.filter(({ line }) => line.credential === path && line.event === "end");
+      const lastOutcomes = new Map(ends.map(({ address, line }) => [address, line.outcome]));
+      const doubts = {
+        "the old credential was not ended. Mend the cause, and revoke again":
+          ends.length === 0 || [...lastOutcomes.values()].some((outcome) => outcome !== "done"),
+        "no service can end the old value, which works wherever a copy is left":
+          facts.role !== "credential" && facts.role !== undefined && copies.length + stacks.length > 0,
+        "clients accept the old certificate until it expires, unless you take it or its issuer out of their trust":
+          parts.some((part) => factsOf(typeOf(part)).certificate),
+      };
+      const advice =
+        (live?.attributes && facts.afterRevocation?.(live.attributes, credential.strategy !== "inPlace")) ?? [];
+      return {
+        doubts: Object.entries(doubts).flatMap(([doubt, holds]) => (holds ? `${path}: ${doubt}.` : [])),
+        tasks: [
+          ...advice.flatMap(([what, command]) => [`- ${path}: ${what}`, ...(command ? [`    ${command}`] : [])]),
+          ...(copies.length > 0
+            ? [
+                `- ${path}: these still hold the old value: ${copies.join(", ")}. Apply the stack with its edits:`,
+                `    credential-lifecycle apply ${shellWord(program.dir)}`,
+              ]
+            : []),
+          ...stacks.flatMap(({ folder, why }) => [
+            `- ${path}: another stack ${why}:`,
+            `    credential-lifecycle apply --rotations-only ${shellWord(folder)}`,
+          ]),
+        ],
+      };
+    }),
+  );
+  return { doubts: found.flatMap(({ doubts }) => doubts), tasks: found.flatMap(({ tasks }) => tasks) };
+}
+
+/** The secrets that a credential had before the first run. */
+function oldSecretsOf(credential: Credential, { applied: [{ graph }] }: Applier): string[] {
+  const own = graph.instances.filter(
+    ({ block, facts }) =>
+      facts.role !== "holder" && graph.layout.credentialsOf(block).some(({ path }) => path === credential.path),
+  );
+  return own
+    .filter(({ action }) => action !== "no-op")
+    .flatMap(({ before, facts }) => secretsIn(before, secretsOf(facts)));
+}
+
+/** The resources and outputs of a state that hold one of some secrets. */
+function holdersIn({ resources = [], outputs = {} }: StoredState, finder: SecretFinder): string[] {
+  return [
+    ...resources
+      .filter(({ instances }) => finder.in(instances.map(({ attributes }) => attributes)).length > 0)
+      .map((one) => blockOf(addressOf(one))),
+    ...Object.keys(outputs).flatMap((name) => (finder.in(outputs[name].value).length > 0 ? `output.${name}` : [])),
+  ];
+}
+
+/** State does not show a write-only copy, and may show a failed write as done. So each copy must have been written. */
+function staleCopiesOf(
+  { config }: Session,
+  credential: Credential,
+  { applied }: Applier,
+  pending: Reviewed | undefined,
+  holders: string[],
+): string[] {
+  const written = new Set(
+    applied
+      .flatMap(({ completed }) => [...completed])
+      .filter((step) => !step.startsWith("Destruction"))
+      .map((step) => blockOf(step.replace(/^\w+ /, ""))),
+  );
+  const dependencies = new Dependencies(config);
+  const readers = (pending ? dependencies.withPlan(pending.graph) : dependencies).downstream([credential.gate]);
+  const isDue = (block: string): boolean =>
+    pending?.graph
+      .instancesOf(block)
+      .some(({ action, isLeftOut }) => action === "update" || action === "replace" || isLeftOut) ?? true;
+  const isCopy = (block: string): boolean =>
+    credential.deliveries.includes(block) || factsOf(typeOf(block)).role === "holder";
+  const unwritten = [...readers].filter((block) => isCopy(block) && isDue(block) && !written.has(block));
+  const isOwn = (block: string): boolean =>
+    config.layout.credentialsOf(block).some(({ path }) => path === credential.path) && !isCopy(block);
+  return [...new Set([...unwritten, ...holders.filter((block) => !isOwn(block))])].sort();
+}
+
+async function staleStacksOf({ dir }: Program, finder: SecretFinder): Promise<{ folder: string; why: string }[]> {
+  const whyOf = async (folder: string): Promise<string | undefined> => {
+    const holders = await (async () => holdersIn(await pullState(new Program(folder)), finder))().catch(
+      () => undefined,
+    );
+    if (holders?.length) {
+      return `still holds the old value, in ${holders.join(", ")}`;
+    }
+    return isProducerOf(dir, folder)
+      ? "reads this one, and may hold the old value"
+      : holders
+        ? undefined
+        : "could not be read, and may hold the old value";
+  };
+  const found = [];
+  for (const folder of siblingsOf(dir).slice(1)) {
+    const why = await whyOf(folder);
+    found.push(...(why ? [{ folder, why }] : []));
+  }
+  return found;
+}
