@@ -63,6 +63,7 @@ const project = new cdk.JsiiProject({
       ([name, version]) => `@cdktf/provider-${name}@${version}`,
     ),
     "jsii-docgen@10.13.6",
+    "@jsii/spec@^1",
     "jest@^30",
     "@jest/test-sequencer@^30",
     "ts-jest@^29",
@@ -97,6 +98,7 @@ project.eslint?.addRules({
 layerOverrides(fs.readdirSync("lib/providers").sort()).forEach((override) => project.eslint?.addOverride(override));
 
 project.gitattributes.addAttributes("/test/releases/records/**", "linguist-generated");
+project.gitattributes.addAttributes("/modules/*/cdk.tf.json", "linguist-generated");
 project.npmrc.addConfig("omit-lockfile-registry-resolved", "true");
 project.package.addField("files", ["dist", ".jsii", "API.md", "CHANGELOG.md", "docs"]);
 project.package.addVersion("2.0.0");
@@ -142,6 +144,8 @@ const scripts = {
 
   "record-release": "tsx test/releases/record.ts",
   "package:cdktn": "npm run prepare && tsx projenrc/package-cdktn.ts",
+  "package:python": "npm run prepare && tsx projenrc/package-python.ts",
+  modules: "tsx projenrc/modules/generate.ts",
   "support-table": "tsx test/lab/support-table.ts",
   "test:install": "jest --selectProjects=install --runInBand",
   lab: "tsx test/lab/serve.ts",

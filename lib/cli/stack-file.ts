@@ -3,10 +3,28 @@ import * as fs from "fs";
 import * as path from "path";
 import { CommandError } from "./outcome";
 import { Configuration, STACK_FILE } from "../model/configuration";
-import { isObject, Json } from "../terraform/private/paths";
+import { isObject, Json, valuesAt } from "../terraform/private/paths";
 
 export function configurationIn(folder: string): Configuration {
-  return new Configuration(readJson(path.join(folder, STACK_FILE)));
+  // `init` lists each module that it has installed, with its folder.
+  const installed = readJson(path.resolve(folder, process.env.TF_DATA_DIR ?? ".terraform", "modules/modules.json"));
+  const modules = valuesAt(installed, "Modules")
+    .filter(isObject)
+    .flatMap(({ Key, Dir }) => {
+      const json = Key && readJson(path.resolve(folder, `${Dir}`, STACK_FILE));
+      return json
+        ? [
+            [
+              `${`${Key}`
+                .split(".")
+                .map((name) => `module.${name}.`)
+                .join("")}`,
+              new Configuration(json as Json),
+            ] as const,
+          ]
+        : [];
+    });
+  return new Configuration(readJson(path.join(folder, STACK_FILE)), new Map(modules));
 }
 
 /** Undefined if there is no such file. */

@@ -2,10 +2,18 @@
 import * as fs from "fs";
 import * as path from "path";
 import { readJson } from "./stack-file";
+import { STACK_FILE } from "../model/configuration";
 import { closure } from "../model/graph";
+import { MODULE_FLAG } from "../terraform/private/description-format";
 import { stringsIn, valuesAt } from "../terraform/private/paths";
 
 const isFolder = (at: string): boolean => fs.existsSync(at) && fs.statSync(at).isDirectory();
+
+/** Whether it is the output of a `CredentialModule`, which has no state of its own. */
+function isModule(folder: string): boolean {
+  const file = path.join(folder, STACK_FILE);
+  return fs.existsSync(file) && fs.readFileSync(file).includes(`"${MODULE_FLAG}": true`);
+}
 
 const realOf = (folder: string): string => (fs.existsSync(folder) ? fs.realpathSync(folder) : path.resolve(folder));
 
@@ -28,7 +36,8 @@ function stacksIn(folder: string): string[] {
     const stacks = [path.join(path.isAbsolute(output) ? "" : folder, output, "stacks"), path.join(folder, "stacks")];
     const parent = stacks.find(isFolder) ?? (path.basename(path.resolve(folder)) === "stacks" ? folder : undefined);
     const found = parent ? fs.readdirSync(parent).map((name) => path.join(parent, name)) : [];
-    return found.some(isFolder) ? found.filter(isFolder).sort() : [folder];
+    const all = found.filter((one) => isFolder(one) && !isModule(one));
+    return all.length > 0 ? all.sort() : [folder];
   } catch {
     // Reading it as a stack says what is wrong with it.
     return [folder];
@@ -42,7 +51,12 @@ function projectOf(folder: string): Record<string, unknown> {
 
 /** The folders of all stacks in the project of this one. */
 export function siblingsOf(folder: string): string[] {
-  return foldersOf([folder, ...Object.keys(projectOf(folder)).map((name) => path.join(folder, "..", name))]);
+  return foldersOf([
+    folder,
+    ...Object.keys(projectOf(folder))
+      .map((name) => path.join(folder, "..", name))
+      .filter((other) => !isModule(other)),
+  ]);
 }
 
 /** Whether cdktf would deploy one stack before another. */

@@ -1,11 +1,12 @@
-import { TerraformResource } from "cdktf";
+import { IResolvable, TerraformResource } from "cdktf";
 import { Construct } from "constructs";
+import { isInModule } from "./private/signals";
 import { Props } from "../props";
 import { Hcl, Resources } from "../terraform";
 import { describeAdoption } from "../terraform/private/description";
 import { Fragment } from "../terraform/private/fragment";
 
-/** Where to find a live resource that a construct takes over. Give one of the two. */
+/** Where to find a live resource that a construct takes over. Give one of `address`, `importId` and `byCaller`. */
 export interface Adoption {
   /**
    * The resource's address in this stack's state, such as `postgresql_role.app`. Remove its old definition.
@@ -20,6 +21,14 @@ export interface Adoption {
    * @default - the resource is in this state; give `address`
    */
   readonly importId?: string;
+
+  /**
+   * In a `CredentialModule`: whether its caller brings a live resource to this address, with a `moved` or an `import`
+   * block. If a variable decides that, the construct keeps the live secret only where the variable is true.
+   *
+   * @default - give `address` or `importId`
+   */
+  readonly byCaller?: boolean | IResolvable;
 }
 
 const INDEX = String.raw`(\[(\d+|"[^"]*")\])?`;
@@ -34,7 +43,15 @@ export class Adopt {
     }
     const { address: from, importId } = adoption;
     const to = Resources.address(resource);
-    describeAdoption(resource);
+    if (!Hcl.isToken(adoption.byCaller)) {
+      describeAdoption(resource);
+    }
+    if (adoption.byCaller && from === undefined && importId === undefined) {
+      if (!isInModule(scope)) {
+        throw Props.error(scope, "adopt.byCaller", "only a CredentialModule has a caller", "give address or importId");
+      }
+      return;
+    }
     // Not through `importFrom`, which needs a Terraform binary at synth and runs it once for each resource.
     if (from !== undefined && importId === undefined) {
       const type = resource.terraformResourceType;

@@ -2,6 +2,7 @@ export * from "./adoption";
 export * from "./change-policy";
 export * from "./credential";
 export * from "./credential-group";
+export * from "./credential-module";
 export * from "./credential-source";
 export * from "./db-engine";
 export * from "./delivery";

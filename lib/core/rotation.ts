@@ -1,9 +1,11 @@
 import { TerraformResource, TerraformStack } from "cdktf";
 import { Construct } from "constructs";
+import { Adoption } from "./adoption";
 import { Generations } from "./generations";
 import { requireAsAtIssue } from "./private/as-at-issue";
 import { generationName } from "./private/generation-name";
 import { latestOf, RevocableMarker, Revocation, revocationIn, targetsFor } from "./private/revocation";
+import { isListedAsRevocation, isUnpaused, revocationSignal, Signal } from "./private/signals";
 import { stopAfterInPlace, stopAfterKeepPrevious } from "./private/switch-stops";
 import { RotationProps, TrackOptions } from "./rotation-options";
 import { RotationSchedule } from "./rotation-schedule";
@@ -23,7 +25,7 @@ import {
   describeRotation,
   forgetMarker,
 } from "../terraform/private/description";
-import { REVOKE_VARIABLE, StrategyName } from "../terraform/private/description-format";
+import { StrategyName } from "../terraform/private/description-format";
 import { lateString } from "../terraform/private/expression";
 import { Ids } from "../terraform/private/ids";
 import { Json } from "../terraform/private/paths";
@@ -69,6 +71,9 @@ export class Rotation extends Construct {
   public readonly _held?: string;
 
   private readonly turn?: Turn;
+  private readonly revokeSignal?: Signal;
+  /** An expression for whether an adoption takes place. Undefined unless a module's caller decides that. */
+  private readonly adoptsIf?: string;
   private readonly revocation?: Revocation;
   private readonly owner: Construct;
   private readonly wiring: StrategyWiring;
@@ -95,7 +100,9 @@ export class Rotation extends Construct {
     this._revokesLiterally = Boolean(this.revocation?.isLiteral || schedule?._revokesLiterally);
     const hold = holdOf(this.owner, props.hold);
     const policy = hold === undefined ? undefined : policyMarker(this, { hold });
-    const allowed = allOf(schedule?._waits?.allowed, hold && Hcl.of`!${hold}`);
+    const allowed = allOf(schedule?._waits?.allowed, hold && Hcl.of`!${hold}`, isUnpaused(this));
+    this.revokeSignal = revocationSignal(this);
+    this.adoptsIf = adoptionCondition(props);
     const holds = [hold ?? [], schedule?._waits?.held ?? []].flat();
     this._held = holds.length > 0 ? Hcl.of`anytrue(${holds})` : undefined;
     this.turn = schedule?.every && (policy || schedule._waits.policy) && new Turn(this, schedule, allowed, policy);
@@ -103,6 +110,7 @@ export class Rotation extends Construct {
       start: this.startMarker?.address,
       schedule: schedule?.node.path,
       policy: policy && Resources.address(policy),
+      revoke: this.revokeSignal && Resources.address(this.revokeSignal),
       turn: this.turn && { since: Resources.address(this.turn.since), share: shareOfSpread(this) },
     }));
 
@@ -145,7 +153,8 @@ export class Rotation extends Construct {
 
   /** An expression that is true if the latest rotation is a revocation: by the prop `revoke`, or by the command. */
   public get isRevocation(): string {
-    const byCommand = Hcl.of`contains(${Hcl.code(`var.${REVOKE_VARIABLE}`)}, ${this.ofStart(Resources.address)})`;
+    const byCommand =
+      this.revokeSignal?.wasGivenAt(this.startedAt) ?? isListedAsRevocation(this.ofStart(Resources.address));
     return this.revokedAt ? Hcl.of`(${byCommand} || ${this.revokedAt} == ${this.startedAt})` : byCommand;
   }
 
@@ -277,7 +286,8 @@ export class Rotation extends Construct {
    * @internal
    */
   public _adoption(): Marker {
-    return (this.node.tryFindChild(Ids.adopted) as Marker) ?? new Marker(this, Ids.adopted, { record: this.startedAt });
+    const record = this.adoptsIf ? Hcl.of`(${this.adoptsIf} ? ${this.startedAt} : "")` : this.startedAt;
+    return (this.node.tryFindChild(Ids.adopted) as Marker) ?? new Marker(this, Ids.adopted, { record });
   }
 
   /**
@@ -312,7 +322,7 @@ export class Rotation extends Construct {
       describeRecords(this.created);
       if (this.node.tryFindChild(Ids.adopted)) {
         // State keeps this when `adopt` is removed, so `status` still knows that the first secret is older.
-        this.created.addTrigger("adopted", true);
+        this.created.addTrigger("adopted", this.adoptsIf ?? true);
       }
     }
     this.guardNewAccounts();
@@ -357,6 +367,7 @@ export class Rotation extends Construct {
       const marker = new RevocableMarker(this, this.startedId, { triggers, record: NOW }, this.revocation);
       this.startMarker = marker;
       describeMarker(marker, { role: "rotation", causes: this.causes });
+      Resources.amend(marker, { dependsOn: this.revokeSignal && [this.revokeSignal] });
       this.turn?.govern(marker, this.owner.node.path, this.remedy);
       if (revokedAt !== undefined) {
         const message = `${this.owner.node.path}: the revocation is still to be made. A run with -target left it out, or revoke was added as a variable that is already set.`;
@@ -414,6 +425,11 @@ export class Rotation extends Construct {
     };
     Synthesis.whenComplete(this, { run });
   }
+}
+
+/** Constructs give their own props to their rotation, and those may have `adopt`. */
+function adoptionCondition({ adopt }: RotationProps & { adopt?: Adoption }): string | undefined {
+  return Hcl.isToken(adopt?.byCaller) ? Hcl.of`nonsensitive(sensitive(${adopt?.byCaller}))` : undefined;
 }
 
 function requireOwnSchedule(owner: Construct, schedule?: RotationSchedule): void {

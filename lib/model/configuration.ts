@@ -3,7 +3,9 @@
  *
  * A folder of HCL files has no such JSON, and so has an empty configuration here.
  */
+import { blockOf } from "./graph";
 import { Layout } from "./layout";
+import { moduleOf, pathIn } from "./place";
 import { factsOf, TypeFacts } from "../catalog";
 import { Description, DESCRIPTION_VARIABLE, parseDescription } from "../terraform/private/description-format";
 import {
@@ -77,7 +79,11 @@ export class Configuration {
 
   private reads?: Map<Block, Read[]>;
 
-  constructor(readonly json: Json = {}) {
+  /** @param modules Those that it calls, however deep, and that this library has synthesized. By address, with a dot after it. */
+  constructor(
+    readonly json: Json = {},
+    readonly modules = new Map<string, Configuration>(),
+  ) {
     this.locals = new Map(entries(json.locals));
     const moves = valuesAt(json, "moved").filter(isObject);
     this.moves = new Map(moves.map(({ from, to }) => [from, to]));
@@ -106,7 +112,19 @@ export class Configuration {
       entries(json[kind]).forEach(([name, body]) => add(kind as Block["kind"], prefix.slice(0, -1), name, body));
     }
     this.description = parseDescription(this.blocks.get(`var.${DESCRIPTION_VARIABLE}`)?.body.default);
-    this.layout = new Layout([{ prefix: "", description: this.description }]);
+    this.layout = this.layoutWith([...modules.keys()]);
+  }
+
+  /** The layout with each of these instances of modules, which are given as `moduleOf` gives them. */
+  layoutWith(instances: string[]): Layout {
+    const prefixes = ["", ...new Set(instances.filter(Boolean))];
+    return new Layout(prefixes.map((prefix) => ({ prefix, description: this.moduleAt(prefix)?.description })));
+  }
+
+  /** The configuration of the module that an address is in. Undefined if this library has not synthesized that. */
+  moduleAt(address: string): Configuration | undefined {
+    const prefix = moduleOf(address);
+    return prefix ? this.modules.get(`${blockOf(prefix.slice(0, -1))}.`) : this;
   }
 
   get stackName(): string | undefined {
@@ -124,15 +142,24 @@ export class Configuration {
   }
 
   pathOf(address: string): string | undefined {
-    return this.blocks.get(address)?.path;
+    const path = this.moduleAt(address)?.blocks.get(address.slice(moduleOf(address).length))?.path;
+    return path && pathIn(address, path);
   }
 
   hasPath(path: string): boolean {
-    return this.paths.has(path);
+    const prefix = moduleOf(path.replace(/\/[^"]*$/, "."));
+    const module = this.moduleAt(prefix);
+    return module?.paths.has(prefix ? module.stackName + path.slice(prefix.length - 1) : path) ?? false;
   }
 
   /** The address that the next apply gives to a block in state. */
   destinationOf(address: string): string {
+    const prefix = moduleOf(address);
+    if (prefix) {
+      return (
+        prefix + (this.moduleAt(prefix)?.destinationOf(address.slice(prefix.length)) ?? address.slice(prefix.length))
+      );
+    }
     const seen = new Set([address]);
     let at = address;
     while (!this.blocks.has(at) && this.moves.has(at) && !seen.has(String(this.moves.get(at)))) {
@@ -144,9 +171,13 @@ export class Configuration {
 
   /** The remedy of one of a block's conditions, if it has one. */
   remedyOf(address: string, kind: string, index: number): RemedyData | undefined {
-    const condition = valuesAt(this.body(address)?.lifecycle, kind)[index];
+    const prefix = moduleOf(address);
+    const condition = valuesAt(this.moduleAt(prefix)?.body(address.slice(prefix.length))?.lifecycle, kind)[index];
     const remedy = isObject(condition) ? (condition[COMMENT_KEY] as ConditionComment | undefined)?.remedy : undefined;
-    return typeof remedy?.replace === "string" ? remedy : undefined;
+    const finishWith = remedy?.finishWith?.map((target) => prefix + target);
+    return typeof remedy?.replace === "string"
+      ? { ...remedy, replace: prefix + remedy.replace, finishWith }
+      : undefined;
   }
 
   /** The addresses of the blocks that Terraform applies before this one, without those that they wait for in turn. */

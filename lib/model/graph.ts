@@ -18,6 +18,11 @@ export function blockOf(address: string): string {
     : address;
 }
 
+/** The address of an instance's resource, with the keys of its modules. */
+export function resourceOf(address: string): string {
+  return address.replace(/\[(\d+|"(?:[^"\\]|\\.)*")\]$/, "");
+}
+
 /** The resource type of a block. */
 export function typeOf(block = ""): string {
   const steps = block.split(".");

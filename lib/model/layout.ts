@@ -3,7 +3,7 @@
  *
  * The checks, the review, `status` and `apply` all ask this which construct a block belongs to, and what it is for.
  */
-import { pathsAround } from "./place";
+import { pathIn, pathsAround } from "./place";
 import {
   DescribedConstruct,
   DescribedCredential,
@@ -17,7 +17,7 @@ import {
 import { append } from "../terraform/private/paths";
 
 export interface DescribedModule {
-  /** What the addresses within it start with. Empty for the root module. */
+  /** What the addresses within it start with: with the keys of one instance, or with none. Empty for the root module. */
   readonly prefix: string;
   readonly description?: Description;
 }
@@ -31,17 +31,19 @@ export type Schedule = Construct & DescribedSchedule;
 export type Rotation = Construct & Omit<DescribedRotation, "schedule"> & { readonly schedule?: Schedule };
 export type Credential = Construct & Omit<DescribedCredential, "rotation"> & { readonly rotation?: Rotation };
 
-/** The keys of a description under which it has no address. */
-const NOT_ADDRESSES = ["path", "schedule", "rotation", "strategy", "kind", "role", "causes", "keys"];
+/** The keys of a description that hold a construct path, and those that hold neither that nor an address. */
+const PATHS = ["path", "schedule", "rotation"];
+const OTHERS = ["strategy", "kind", "role", "causes", "keys"];
 
-function prefixed<T>(value: T, prefix: string): T {
-  if (prefix === "" || typeof value !== "object") {
-    return (typeof value === "string" ? prefix + value : value) as T;
+/** A part of a module's description, with the addresses and paths that it has outside the module. */
+function prefixed<T>(value: T, prefix: string, key = ""): T {
+  if (prefix === "" || OTHERS.includes(key)) {
+    return value;
   }
-  const entries = Object.entries(value as object).map(([key, item]) => [
-    key,
-    NOT_ADDRESSES.includes(key) ? item : prefixed(item, prefix),
-  ]);
+  if (typeof value !== "object") {
+    return (typeof value !== "string" ? value : PATHS.includes(key) ? pathIn(prefix, value) : prefix + value) as T;
+  }
+  const entries = Object.entries(value as object).map(([name, item]) => [name, prefixed(item, prefix, name)]);
   return (Array.isArray(value) ? entries.map(([, item]) => item) : Object.fromEntries(entries)) as T;
 }
 
@@ -55,6 +57,11 @@ export class Layout {
   readonly generations = new Map<string, GenerationBlocks>();
   /** By block, the path of a construct that looks after its secret without being a credential. */
   readonly ownerPaths = new Map<string, string>();
+
+  /** The blocks that may be older than their constructs. */
+  readonly adopted: string[] = [];
+  /** For each module, the block of its signal to pause. */
+  readonly pauses: string[] = [];
 
   /** By block, the constructs that it lies within, outermost first. */
   private readonly around = new Map<string, Construct[]>();
@@ -113,7 +120,11 @@ export class Layout {
     prefixed(description.generations, prefix).forEach((all) =>
       all.blocks.forEach((block) => this.generations.set(block, all)),
     );
-    Object.entries(description.owners ?? {}).forEach(([block, path]) => this.ownerPaths.set(prefix + block, path));
+    Object.entries(description.owners ?? {}).forEach(([block, path]) =>
+      this.ownerPaths.set(prefix + block, pathIn(prefix, path)),
+    );
+    this.adopted.push(...prefixed(description.adopted ?? [], prefix));
+    this.pauses.push(...(description.pause ? [prefix + description.pause] : []));
 
     const all = byPath<Construct>([...schedules.values(), ...rotations.values(), ...credentials]);
     const chainOf = ({ path }: Construct): Construct[] =>

@@ -15,6 +15,21 @@ export function placeFor(module: string, name: string, path?: string): Place {
   return { path, name: `${module}${name.replace(/_[\dA-F]{8}$/, "")}` };
 }
 
+/** The address of the module instance that a block is in, with a dot after it. Empty in the root module. */
+export function moduleOf(address: string): string {
+  return /^(module\.[\w-]+(\["(?:[^"\\]|\\.)*"\]|\[\d+\])?\.)*/.exec(address)?.[0] ?? "";
+}
+
+/**
+ * The path of a construct in a module starts with the module's address, in place of the name of its stack.
+ *
+ * @param address That of the module with a dot after it, or of any block in it.
+ */
+export function pathIn(address: string, path: string): string {
+  const module = moduleOf(address);
+  return module ? module.slice(0, -1) + path.replace(/^[^/]*/, "") : path;
+}
+
 /** The last id. */
 export function idOf({ path, name }: Place): string {
   return path === undefined ? name.replace(/^.*[_.]/s, "") : path.slice(path.lastIndexOf("/") + 1);

@@ -2,6 +2,7 @@
 import { TerraformMetaArguments, TerraformResource, TerraformStack } from "cdktf";
 import { Construct, IConstruct } from "constructs";
 
+import { FRAMEWORK, INSTALLER } from "./private/edition";
 import { LifecycleError } from "./private/errors";
 import { Json } from "./private/paths";
 import { RawProvider } from "./raw-provider";
@@ -24,13 +25,12 @@ export function binding<T>(scope: IConstruct, provider: string, module: string):
       if ((cause as NodeJS.ErrnoException).code !== "MODULE_NOT_FOUND") {
         throw cause;
       }
-      throw new LifecycleError(
-        "missing-bindings",
-        `${scope.node.path}: needs the ${provider} provider's bindings; run: npm install ${name}`,
-        {
-          cause,
-        },
-      );
+      // In Python, a package is not there for this library until the program has imported it.
+      const wheel = `${FRAMEWORK.replace("tf", "tf-cdktf")}-provider-${provider}`;
+      const fix =
+        INSTALLER === "pip" ? `pip install ${wheel}, then import ${wheel.replace(/-/g, "_")}` : `npm install ${name}`;
+      const message = `${scope.node.path}: needs the ${provider} provider's bindings; run: ${fix}`;
+      throw new LifecycleError("missing-bindings", message, { cause });
     }
   }
   return loaded.get(path) as T;

@@ -44,7 +44,7 @@ scenario(
     fs.copyFileSync(state, ws.file("terraform.tfstate"));
     ws.age(91);
     fs.copyFileSync(ws.file("terraform.tfstate"), state);
-    expect((await run()).match(/Apply complete!/g)).toHaveLength(1);
+    expect((await run()).match(/^Applying\.$/gm)).toHaveLength(1);
     const after = await seen();
     expect([await postgres.logsIn(before.login), await postgres.logsIn(after.login)]).toEqual([false, true]);
     expect(after.pods).not.toEqual(before.pods);

@@ -126,6 +126,18 @@ describe.each([
   });
 });
 
+test("the command installs from its tarball without cdktf", async () => {
+  const folder = new Project(path.join(scratch, "command"));
+  await folder.run(["npm", "install", "--global", "--legacy-peer-deps", "--prefix", folder.dir, await tarball]);
+  const installedFiles = fs.readdirSync(folder.dir, { recursive: true, encoding: "utf8" });
+  expect(installedFiles.filter((file) => /node_modules\/(cdktf|constructs)$/.test(file))).toEqual([]);
+
+  // Each command's code loads with its help.
+  for (const command of ["status", "review", "apply", "rotate", "revoke", "history"]) {
+    expect(await folder.run([folder.file("bin/credential-lifecycle"), command, "--help"])).toContain(command);
+  }
+});
+
 describe("the AWS bindings", () => {
   test("are not installed unasked, and an AWS construct then says what to install", async () => {
     await ready.tarball;

@@ -56,6 +56,8 @@ export class Workspace {
   private lastApply = 0;
   private expectsAlarm = false;
   private initialized?: string;
+  /** The text of `main.tf`, if the configuration is written in HCL. */
+  private hcl?: string;
 
   private constructor(
     readonly platform: Platform,
@@ -123,6 +125,23 @@ export class Workspace {
     const json = JSON.stringify({ ...config, terraform, provider }, null, 1);
     const text = this.rewrite?.(json) ?? json;
     fs.writeFileSync(this.file("cdk.tf.json"), this.daysAhead ? ahead(text, this.daysAhead) : text);
+  }
+
+  /** Replaces the configuration with a `main.tf`, and no `cdk.tf.json`. It finds the ready-made modules in `./modules`. */
+  writeHcl(text: string): void {
+    this.hcl = text;
+    fs.writeFileSync(this.file("main.tf"), text);
+    const source = path.join(__dirname, "../../modules");
+    fs.readdirSync(source)
+      .filter((name) => fs.existsSync(path.join(source, name, "cdk.tf.json")))
+      .forEach((name) => this.writeModule(name, fs.readFileSync(path.join(source, name, "cdk.tf.json"), "utf8")));
+  }
+
+  /** Puts a module's JSON into `./modules`. */
+  writeModule(name: string, json: string): void {
+    fs.mkdirSync(this.file(`modules/${name}`), { recursive: true });
+    const text = json.replace(/(?<="create_duration": )"(15|30|60)s"/g, '"0s"');
+    fs.writeFileSync(this.file(`modules/${name}/cdk.tf.json`), this.daysAhead ? ahead(text, this.daysAhead) : text);
   }
 
   /** Changes the configuration, to show what happens without a part of it. `body` finds a resource by its name's start. */
@@ -222,7 +241,9 @@ export class Workspace {
   }
 
   config() {
-    return this.readJson("cdk.tf.json");
+    // All that the lab needs to know of HCL is when to initialize again.
+    const module = this.hcl?.match(/^\s*(module|source|\w+\s*= \{ source).*/gm);
+    return this.hcl ? { terraform: { required_providers: {} }, module } : this.readJson("cdk.tf.json");
   }
 
   state() {
@@ -270,7 +291,13 @@ export class Workspace {
   advance(days: number): void {
     this.age(days);
     this.daysAhead += days;
-    this.configure(this.config());
+    if (this.hcl) {
+      for (const name of fs.readdirSync(this.file("modules"))) {
+        this.writeModule(name, fs.readFileSync(this.file(`modules/${name}/cdk.tf.json`), "utf8"));
+      }
+    } else {
+      this.configure(this.config());
+    }
   }
 
   file(name: string): string {

@@ -27,11 +27,13 @@ export class Applier {
   constructor(private readonly session: Session) {}
 
   /** Prints the review, and throws if it fails. */
-  review({ report, graph }: Reviewed, policy: Policy): void {
-    const { terraform, dialogue } = this.session;
+  review({ report }: Reviewed, policy: Policy): void {
+    const { terraform, dialogue, options } = this.session;
     const failures = failuresOf(report, policy);
     // `revoke` writes the copies in a run of their own, and says at its end which are left.
-    const credentials = report.credentials.map((row) => (graph.revoked.length > 0 ? { ...row, consumers: [] } : row));
+    const credentials = report.credentials.map((row) =>
+      options.command === "revoke" ? { ...row, consumers: [] } : row,
+    );
     const isWhole = failures.length > 0 || terraform.isVerbose;
     dialogue.show(isWhole ? FORMATS.get("text")!(report, failures) : brief({ ...report, credentials }));
     if (failures.length > 0) {

@@ -1,6 +1,7 @@
 /** Lists a plan's changes for a person, without this library's markers. */
 import { Terraform } from "./terraform";
 import { blockOf, typeOf } from "../../model/graph";
+import { pathIn } from "../../model/place";
 import { Constructs } from "../../model/plan/constructs";
 import { changes, Instance } from "../../model/plan/instances";
 import { PlanGraph } from "../../model/plan/plan-graph";
@@ -21,8 +22,10 @@ export async function changesIn(
 ): Promise<string[]> {
   const { layout } = graph;
   const constructs = new Constructs(graph);
-  const ownerOf = ({ block }: Instance): string | undefined =>
-    (layout.credentialsOf(block).at(-1) ?? layout.constructsOf(block)[0])?.path;
+  const ownerOf = ({ block, address }: Instance): string | undefined => {
+    const owner = layout.credentialsOf(block).at(-1) ?? layout.constructsOf(block)[0];
+    return owner && pathIn(address, owner.path);
+  };
   const isMarker = (one: Instance): boolean =>
     layout.markers.has(one.block) ||
     (/marker|clock/.test(`${one.facts.role}`) && Boolean(ownerOf(one) ?? constructs.of(one)));

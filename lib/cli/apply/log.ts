@@ -13,8 +13,11 @@ const PROGRESS_MS = 30_000;
 function textOf({ severity, summary, detail, address, range }: Diagnostic): string {
   const where = address ?? (range && `${range.filename}, line ${range.start?.line}`);
   const isTold = severity === "error" || summary === "Check block assertion failed";
+  // A provider may put a whole answer of its service into the summary.
+  const [first, ...rest] = summary.split(/\s*\n/).filter(Boolean);
   const lines = [
-    `${severity === "error" ? "Error" : "Warning"}: ${summary}`,
+    `${severity === "error" ? "Error" : "Warning"}: ${first}`,
+    ...rest.map((line) => `  ${line}`),
     ...(severity === "error" && where ? [`  with ${where}`] : []),
     ...(isTold && detail ? detail.split("\n").map((line) => `  ${line}`) : []),
   ];

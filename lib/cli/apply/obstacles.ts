@@ -23,7 +23,7 @@ export function obstaclesIn(report: Report, policy: Policy): Obstacle[] {
 /** The blocks whose plan has failed. Empty if an error is about no resource, so that nothing can be planned. */
 export function brokenBy(errors: Diagnostic[]): Obstacle[] {
   const found = errors.map((error) => ({
-    block: conditionOf(error)?.block ?? blockOf(error.address ?? ""),
+    block: blockOf(conditionOf(error)?.block ?? error.address ?? ""),
     problem: CONDITION_FAILED.test(error.summary) ? "has stopped the plan" : "cannot be planned; its error is above",
   }));
   return found.every(({ block }) => block !== "") ? [...new Map(found.map((one) => [one.block, one])).values()] : [];

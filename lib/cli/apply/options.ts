@@ -49,6 +49,7 @@ const REFUSED: Record<string, string> = {
 };
 
 export interface Options {
+  readonly command: CommandName;
   /** The folders for `apply`, and the names for the other two. */
   readonly operands: string[];
   /** The values of `--dir`. */
@@ -90,6 +91,7 @@ export function parseOptions(args: string[], command: CommandName = "apply"): Op
   }
   const { values, positionals } = parseArgs({ args: own, options: OWN, allowPositionals: true });
   return {
+    command,
     operands: positionals,
     dirs: values.dir ?? [],
     verbose: values.verbose ?? false,

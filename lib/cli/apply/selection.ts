@@ -7,10 +7,10 @@
 import { OtherChange } from "./rotations-only";
 import { Configuration } from "../../model/configuration";
 import { addressOf, Dependencies } from "../../model/dependencies";
-import { blockOf, closure } from "../../model/graph";
+import { blockOf, closure, resourceOf } from "../../model/graph";
 import { Constructs } from "../../model/plan/constructs";
 import { credentialsOf } from "../../model/plan/credentials";
-import { Instance } from "../../model/plan/instances";
+
 import { PlanGraph } from "../../model/plan/plan-graph";
 import { markersOn } from "../../model/plan/wiring";
 import { StoredState } from "../../model/state/state";
@@ -38,9 +38,6 @@ export interface Selection {
 }
 
 const isOutput = (block: string): boolean => block.startsWith("output.");
-
-/** The address of an instance's resource, with the keys of its modules. */
-const resourceOf = ({ address }: Instance): string => address.replace(/\[(\d+|"(?:[^"\\]|\\.)*")\]$/, "");
 
 export function select(graph: PlanGraph, config: Configuration, obstacles: Obstacle[], focus?: Focus): Selection {
   const { layout } = graph;
@@ -116,7 +113,7 @@ export function select(graph: PlanGraph, config: Configuration, obstacles: Obsta
   );
   const missed = wanted.filter((block) => causes.has(block));
   return {
-    targets: [...new Set(targeted.filter(({ block }) => !isOutput(block)).map(resourceOf))],
+    targets: [...new Set(targeted.filter(({ block }) => !isOutput(block)).map(({ address }) => resourceOf(address)))],
     isWhole: [...changing].every((block) => chosen.has(block)),
     left: new Map(
       missed.flatMap((block) => {
@@ -149,7 +146,7 @@ function unitsOf(graph: PlanGraph, changing: Set<string>): Map<string, Unit> {
   for (const block of changing) {
     const [outermost] = graph.layout.constructsOf(block);
     if (outermost ? !("clock" in outermost) : raw.includes(block)) {
-      append(byName, outermost ? outermost.prefix + outermost.path : block, block);
+      append(byName, outermost ? outermost.path : block, block);
     }
   }
   return new Map([...byName].flatMap(([name, blocks]) => blocks.map((block) => [block, { name, blocks }] as const)));

@@ -1,10 +1,12 @@
 /**
  * Why a plan failed, from the errors of `terraform plan -json`.
  *
- * An error's own message is never read, since it may hold any text of a user's. Terraform says which condition failed,
+ * No remedy is taken from an error's message, since that may hold any text of a user's. Terraform says which condition failed,
  * and the remedy is the one that stands in that condition's block.
  */
 import { STACK_FILE, Configuration } from "../../model/configuration";
+import { resourceOf } from "../../model/graph";
+import { moduleOf } from "../../model/place";
 import { RemedyData } from "../../terraform/private/remedy-format";
 
 export interface Diagnostic {
@@ -28,14 +30,38 @@ export interface Stop {
 
 export const CONDITION_FAILED = /^Resource (pre|post)condition failed$/;
 
-/** Which condition of the stack's JSON an error is about. Undefined for any other error. */
-export function conditionOf({
-  range,
-  snippet,
-}: Diagnostic): { block: string; kind: string; index: number } | undefined {
-  const [, block, kind, index] =
-    /^resource\.([^.]+\.[^.]+)\.lifecycle\.((?:pre|post)condition)\[(\d+)\]$/.exec(snippet?.context ?? "") ?? [];
-  return block && range?.filename === STACK_FILE ? { block, kind, index: Number(index) } : undefined;
+const CONTEXT = /^resource\.([^.]+\.[^.]+)\.lifecycle\.((?:pre|post)condition)\[(\d+)\]$/;
+
+/** Whether an error is about a condition in a module that this library has synthesized. */
+export function isOfModule({ range, snippet }: Diagnostic): boolean {
+  return CONTEXT.test(snippet?.context ?? "") && /[\\/]cdk\.tf\.json$/.test(range?.filename ?? "");
+}
+
+/** The results of a plan's conditions, for each block that has some. */
+type Checks = { instances?: { address: { to_display: string }; problems?: { message: string }[] }[] }[];
+
+/** The same errors, with one for each instance of a module in which its condition has failed. */
+export function withInstances(errors: Diagnostic[], checks: Checks = []): Diagnostic[] {
+  const failed = checks.flatMap(({ instances = [] }) => instances);
+  return errors.flatMap((error) => {
+    const [, block] = (isOfModule(error) && CONTEXT.exec(error.snippet?.context ?? "")) || [];
+    const addresses = failed
+      .filter(
+        ({ address, problems = [] }) =>
+          resourceOf(address.to_display).endsWith(`.${block}`) &&
+          problems.some(({ message }) => message === error.detail),
+      )
+      .map(({ address }) => address.to_display);
+    return block && addresses.length > 0 ? addresses.map((address) => ({ ...error, address })) : [error];
+  });
+}
+
+/** Which condition of a stack's or a module's JSON an error is about. Undefined for any other error. */
+export function conditionOf(error: Diagnostic): { block: string; kind: string; index: number } | undefined {
+  const [, block, kind, index] = CONTEXT.exec(error.snippet?.context ?? "") ?? [];
+  const module = moduleOf(error.address ?? "");
+  const isOurs = module ? isOfModule(error) : error.range?.filename === STACK_FILE;
+  return block && isOurs ? { block: module + block, kind, index: Number(index) } : undefined;
 }
 
 export function stopsIn(errors: Diagnostic[], stack: Configuration): Stop[] {

@@ -12,7 +12,8 @@ import { Ending } from "./ending";
 import { Interrupts, OWN_GROUP } from "./interrupts";
 import { Log } from "./log";
 import { isNamed, VARIABLES } from "./options";
-import { Diagnostic } from "./stops";
+import { Diagnostic, isOfModule, withInstances } from "./stops";
+import { addressOf } from "../../model/dependencies";
 import { Plan } from "../../model/plan/format";
 import { Json } from "../../terraform/private/paths";
 import { olderThan } from "../../terraform/private/versions";
@@ -40,6 +41,11 @@ const EVALUATING = {
     },
   },
 };
+
+/** With three or more `-replace`, OpenTofu 1.11 and Terraform 1.5 drop replace_triggered_by at random, unless they plan serially. */
+function serial(options: string[]): string[] {
+  return options.filter((option) => isNamed(option, "replace")).length > 2 ? [...options, "-parallelism=1"] : options;
+}
 
 export interface Result {
   readonly code: number;
@@ -82,7 +88,13 @@ export class Terraform {
     return this.overridden(async () => {
       const { code, log } = await this.run(["plan", ...args, "-detailed-exitcode", `-out=${this.saved}`], "shown");
       // The verbose output has the errors only as text.
-      return { code, errors: this.isVerbose && code === 1 ? await this.errorsOfPlan(args) : log.errors };
+      const errors = this.isVerbose && code === 1 ? await this.errorsOfPlan(args) : log.errors;
+      if (!errors.some(isOfModule)) {
+        return { code, errors };
+      }
+      // Terraform saves a plan that a condition has stopped. Only that says in which instances of a module it has.
+      const { checks } = JSON.parse(`${await this.program.read(["show", "-json"], this.saved)}`);
+      return { code, errors: withInstances(errors, checks) };
     });
   }
 
@@ -139,10 +151,10 @@ export class Terraform {
   }
 
   /** A plan of the configuration against the state as it is saved. Undefined if that plan fails. */
-  async control(targets: string[] = []): Promise<Plan | undefined> {
+  async control(further: string[]): Promise<Plan | undefined> {
     const file = path.join(this.folder, "control");
     const options = this.named(...VARIABLES, "state", "lock", "lock-timeout", "parallelism");
-    const args = ["plan", "-input=false", "-refresh=false", ...options, ...targets, `-out=${file}`];
+    const args = ["plan", "-input=false", "-refresh=false", ...options, ...serial(further), `-out=${file}`];
     const { code } = await this.overridden(() => this.run(args));
     return code === 0 ? this.read(file) : undefined;
   }
@@ -184,9 +196,7 @@ export class Terraform {
   /** The blocks of which state holds an older object, which an unfinished overlap has left. */
   async deposed(): Promise<string[]> {
     const { resources = [] } = await pullState(this.program);
-    return resources
-      .filter(({ module, instances }) => !module && instances.some(({ deposed }) => deposed))
-      .map(({ type, name }) => `${type}.${name}`);
+    return resources.filter(({ instances }) => instances.some(({ deposed }) => deposed)).map(addressOf);
   }
 
   private removeFiles(): void {
@@ -213,10 +223,8 @@ export class Terraform {
   }
 
   private forPlan(options: string[]): string[] {
-    // With three or more, OpenTofu 1.11 and Terraform 1.5 drop replace_triggered_by at random, unless they plan serially.
-    const isSerial = options.filter((option) => isNamed(option, "replace")).length > 2;
     const given = this.passed.filter((option) => !isNamed(option, ...ONLY_FOR_APPLY, "replace"));
-    return ["-input=false", ...given, ...options, ...(isSerial ? ["-parallelism=1"] : [])];
+    return ["-input=false", ...given, ...serial(options)];
   }
 
   /** Throws after an interrupt, and for a failure that has nothing to do with the stack's resources. */

@@ -4,6 +4,7 @@ import * as os from "os";
 import { Line } from "./journal";
 import { factsOf } from "../../catalog";
 import { blockOf, typeOf } from "../../model/graph";
+import { pathIn } from "../../model/place";
 import { ACTIVATED } from "../../model/plan/generations";
 import { OUTSIDE } from "../../model/plan/outcomes";
 import { REVOKED, UNFINISHED } from "../../model/plan/reasons";
@@ -105,17 +106,15 @@ export function eventsIn({ graph, report }: Reviewed, remedies: string[], { stac
       row,
     ),
   );
+  const ownerOf = (address: string): string => {
+    const owner = graph.layout.credentialsOf(blockOf(address)).at(-1);
+    return owner ? pathIn(address, owner.path) : address;
+  };
   const repairs = new Map([
     ...rows.filter((row) => has(row, UNFINISHED)).map((row) => [nameOf(row), UNFINISHED] as const),
     ...remedies
       .filter((address) => graph.instancesOf(blockOf(address)).some(({ isLeftOut }) => !isLeftOut))
-      .map(
-        (address) =>
-          [
-            graph.layout.credentialsOf(blockOf(address)).at(-1)?.path ?? address,
-            `the remedy -replace=${address}`,
-          ] as const,
-      ),
+      .map((address) => [ownerOf(address), `the remedy -replace=${address}`] as const),
   ]);
   return [...[...repairs].map(([name, why]) => event("repair", name, why, [])), ...revocations, ...steps];
 }

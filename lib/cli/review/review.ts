@@ -9,6 +9,7 @@ import { Consumer, CredentialReport, Report } from "./report";
 import { schedulesOf } from "./schedules";
 import { waitingIn } from "./waiting";
 import { factsOf } from "../../catalog";
+import { pathIn } from "../../model/place";
 import { Constructs } from "../../model/plan/constructs";
 import { Credential, credentialsOf } from "../../model/plan/credentials";
 import { Plan } from "../../model/plan/format";
@@ -54,6 +55,7 @@ export function review(plan: Plan, now: number, graph = new PlanGraph(plan)): Re
 
   const row = (credential: Credential): CredentialReport => {
     const { instance, action, reasons, owner } = credential;
+    const guard = graph.layout.ownerPaths.get(instance.block);
     const merged = new Map<Instance, Consumer>();
     for (const source of [credential, ...(parts.get(credential) ?? [])]) {
       for (const [holder, consumer] of consumers.of(source)) {
@@ -65,7 +67,7 @@ export function review(plan: Plan, now: number, graph = new PlanGraph(plan)): Re
     }
     return {
       address: names.address(instance.address),
-      construct: names.text(owner?.path ?? graph.layout.ownerPaths.get(instance.block)),
+      construct: names.text(owner?.path ?? (guard && pathIn(instance.address, guard))),
       // A stored secret's row is its store, whose name is not an account's.
       account: owner && instance.facts.role !== "holder" ? names.of(instance) : undefined,
       action: action as CredentialAction,
@@ -105,7 +107,13 @@ export function review(plan: Plan, now: number, graph = new PlanGraph(plan)): Re
         stays: stays?.map((name) => names.address(name)),
       }),
     ),
-    waiting: waiting.length > 0 ? waiting.map(({ instance: _, ...wait }) => wait) : undefined,
+    waiting:
+      waiting.length > 0
+        ? waiting.map(({ instance, ...wait }) => ({
+            ...wait,
+            construct: names.address(pathIn(instance.address, wait.construct)),
+          }))
+        : undefined,
     notes: notesOf(plan, consumers),
   };
 }

@@ -1,8 +1,9 @@
 /** The `rotate` and `revoke` commands: their help, their stacks and their exit codes. */
 import { Named, resolve, startersOf } from "./names";
 import { revoke, revoking } from "./revocation";
+import { blockOf } from "../../model/graph";
 import { EXIT } from "../apply/ending";
-import { Options, parseOptions } from "../apply/options";
+import { isNamed, Options, parseOptions, VARIABLES } from "../apply/options";
 import { Rounds } from "../apply/rounds";
 import { Command, Session } from "../apply/session";
 import { CommandError, finish, Outcome } from "../outcome";
@@ -10,7 +11,7 @@ import { isProducerOf, producersFirst, siblingsOf } from "../stack-folders";
 import { shellWord } from "../text";
 
 const NAMES = `NAME is the path of a credential as status prints it, such as shop/App, or that of a schedule.
-Its last ids are enough if they match only one.`;
+Its last ids are enough if they match only one, and so is a module, such as 'module.user["a"]'.`;
 
 const COMMON = `  --dir DIR          a stack's folder or a cdktf project; the default is the current folder
   --auto-approve     apply without asking
@@ -68,11 +69,16 @@ export async function run(name: "rotate" | "revoke", args: string[]): Promise<Ou
     if (name === "revoke" && !options.reason?.trim()) {
       throw new CommandError("needs --reason TEXT, such as the name of the incident");
     }
-    const stacks = resolve(options.operands, options.dirs);
+    const stacks = await resolve(
+      options.operands,
+      options.dirs,
+      options.passed.filter((option) => isNamed(option, ...VARIABLES)),
+    );
     const codes: number[] = [];
     for (const folder of producersFirst([...stacks.keys()])) {
       const named = stacks.get(folder) as Named[];
-      const own: Options = name === "revoke" ? { ...options, passed: [...options.passed, revoking(named)] } : options;
+      const own: Options =
+        name === "revoke" ? { ...options, passed: [...options.passed, ...revoking(named)] } : options;
       const outcome = await command.inStack(folder, own, (session) =>
         (name === "revoke" ? revoke : rotate)(session, named),
       );
@@ -85,7 +91,7 @@ export async function run(name: "rotate" | "revoke", args: string[]): Promise<Ou
 
 async function rotate(session: Session, named: Named[]): Promise<string[]> {
   const { dryRun } = session.options;
-  const focus = { blocks: named.flatMap(({ blocks }) => blocks) };
+  const focus = { blocks: named.flatMap(({ blocks }) => blocks.map(blockOf)) };
   const goal = {
     rotationsOnly: true,
     focus,

@@ -2,7 +2,7 @@
 import { Named } from "./names";
 import { factsOf, secretsOf } from "../../catalog";
 import { addressOf, Dependencies } from "../../model/dependencies";
-import { blockOf, typeOf } from "../../model/graph";
+import { blockOf, resourceOf, typeOf } from "../../model/graph";
 import { Credential } from "../../model/layout";
 import { secretsIn } from "../../model/plan/instances";
 import { SecretFinder } from "../../model/secret-finder";
@@ -33,8 +33,12 @@ export async function leftoversOf(
   const found = await Promise.all(
     credentials.map(async (credential): Promise<Leftovers> => {
       const { path, resource, parts = [] } = credential;
-      const finder = new SecretFinder(oldSecretsOf(credential, applier));
-      const copies = staleCopiesOf(session, credential, applier, pending, holdersIn(state, finder));
+      const own = named[0].layout.blocksOf(credential).filter((block) => !isCopy(block, credential));
+      const finder = new SecretFinder(oldSecretsOf(own, applier));
+      const holders = holdersIn(state, finder).filter((holder) => !own.includes(holder));
+      const copies = [
+        ...new Set([...unwrittenCopiesOf(session, credential, applier, pending), ...holders.map(blockOf)]),
+      ].sort();
       const stacks = await staleStacksOf(program, finder);
       const facts = factsOf(typeOf(resource));
       // State lists the generations by their keys. Those are times, but for that of the first.
@@ -77,14 +81,14 @@ export async function leftoversOf(
 }
 
 /** The secrets that a credential had before the first run. */
-function oldSecretsOf(credential: Credential, { applied: [{ graph }] }: Applier): string[] {
-  const own = graph.instances.filter(
-    ({ block, facts }) =>
-      facts.role !== "holder" && graph.layout.credentialsOf(block).some(({ path }) => path === credential.path),
-  );
-  return own
-    .filter(({ action }) => action !== "no-op")
+function oldSecretsOf(own: string[], { applied: [{ graph }] }: Applier): string[] {
+  return graph.instances
+    .filter(({ address, action }) => action !== "no-op" && own.includes(resourceOf(address)))
     .flatMap(({ before, facts }) => secretsIn(before, secretsOf(facts)));
+}
+
+function isCopy(block: string, { deliveries }: Credential): boolean {
+  return deliveries.map(blockOf).includes(blockOf(block)) || factsOf(typeOf(block)).role === "holder";
 }
 
 /** The resources and outputs of a state that hold one of some secrets. */
@@ -92,18 +96,17 @@ function holdersIn({ resources = [], outputs = {} }: StoredState, finder: Secret
   return [
     ...resources
       .filter(({ instances }) => finder.in(instances.map(({ attributes }) => attributes)).length > 0)
-      .map((one) => blockOf(addressOf(one))),
+      .map(addressOf),
     ...Object.keys(outputs).flatMap((name) => (finder.in(outputs[name].value).length > 0 ? `output.${name}` : [])),
   ];
 }
 
 /** State does not show a write-only copy, and may show a failed write as done. So each copy must have been written. */
-function staleCopiesOf(
+function unwrittenCopiesOf(
   { config }: Session,
   credential: Credential,
   { applied }: Applier,
-  pending: Reviewed | undefined,
-  holders: string[],
+  pending?: Reviewed,
 ): string[] {
   const written = new Set(
     applied
@@ -112,17 +115,14 @@ function staleCopiesOf(
       .map((step) => blockOf(step.replace(/^\w+ /, ""))),
   );
   const dependencies = new Dependencies(config);
-  const readers = (pending ? dependencies.withPlan(pending.graph) : dependencies).downstream([credential.gate]);
+  const readers = (pending ? dependencies.withPlan(pending.graph) : dependencies).downstream([
+    blockOf(credential.gate),
+  ]);
   const isDue = (block: string): boolean =>
     pending?.graph
       .instancesOf(block)
       .some(({ action, isLeftOut }) => action === "update" || action === "replace" || isLeftOut) ?? true;
-  const isCopy = (block: string): boolean =>
-    credential.deliveries.includes(block) || factsOf(typeOf(block)).role === "holder";
-  const unwritten = [...readers].filter((block) => isCopy(block) && isDue(block) && !written.has(block));
-  const isOwn = (block: string): boolean =>
-    config.layout.credentialsOf(block).some(({ path }) => path === credential.path) && !isCopy(block);
-  return [...new Set([...unwritten, ...holders.filter((block) => !isOwn(block))])].sort();
+  return [...readers].filter((block) => isCopy(block, credential) && isDue(block) && !written.has(block));
 }
 
 async function staleStacksOf({ dir }: Program, finder: SecretFinder): Promise<{ folder: string; why: string }[]> {
@@ -131,7 +131,7 @@ async function staleStacksOf({ dir }: Program, finder: SecretFinder): Promise<{ 
       () => undefined,
     );
     if (holders?.length) {
-      return `still holds the old value, in ${holders.join(", ")}`;
+      return `still holds the old value, in ${holders.map(blockOf).join(", ")}`;
     }
     return isProducerOf(dir, folder)
       ? "reads this one, and may hold the old value"

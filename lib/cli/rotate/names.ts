@@ -1,11 +1,13 @@
 /** Finds the credentials and schedules that `rotate` and `revoke` are given by name. */
-import { Configuration } from "../../model/configuration";
+
 import { Construct, Credential, Layout, Rotation, Schedule } from "../../model/layout";
+import { modulesIn } from "../../model/state/state";
 import { Ids } from "../../terraform/private/ids";
 import { Ending, EXIT } from "../apply/ending";
 import { Program } from "../program";
 import { configurationIn } from "../stack-file";
 import { foldersOf } from "../stack-folders";
+import { pullState } from "../stack-state";
 
 /** What a name stands for. */
 export interface Named {
@@ -15,13 +17,15 @@ export interface Named {
   readonly schedule?: Schedule;
   readonly rotations: Rotation[];
   readonly credentials: Credential[];
+  /** It has each instance of a module apart, so the addresses here have the keys of their modules. */
+  readonly layout: Layout;
   /** All its blocks, and those of the credentials on a schedule. */
   readonly blocks: string[];
 }
 
 const MAX_CANDIDATES = 30;
 
-function namedIn(folder: string, { layout }: Configuration): Named[] {
+function namedIn(folder: string, layout: Layout): Named[] {
   const named = (name: string, rotations: Rotation[], schedule?: Schedule): Named => {
     const credentials = layout.credentials.filter(({ rotation, path }) =>
       rotation
@@ -32,6 +36,7 @@ function namedIn(folder: string, { layout }: Configuration): Named[] {
     return {
       name,
       folder,
+      layout,
       schedule,
       rotations,
       credentials,
@@ -59,12 +64,17 @@ function ownerOf({ credentials }: Layout, rotation: Rotation): string {
 }
 
 /** By folder, what the names stand for. Throws unless each means exactly one thing. */
-export function resolve(names: string[], dirs: string[]): Map<string, Named[]> {
-  const stacks = foldersOf(dirs).map((folder) => ({
-    folder: new Program(folder).dir,
-    config: configurationIn(folder),
-  }));
-  const all = stacks.flatMap(({ folder, config }) => namedIn(folder, config));
+export async function resolve(names: string[], dirs: string[], variables: string[]): Promise<Map<string, Named[]>> {
+  const stacks: { folder: string; layout: Layout }[] = [];
+  for (const folder of foldersOf(dirs)) {
+    const [program, config] = [new Program(folder, variables), configurationIn(folder)];
+    // Only state knows which instances a module has.
+    stacks.push({
+      folder,
+      layout: config.layoutWith(config.modules.size > 0 ? modulesIn(await pullState(program)) : []),
+    });
+  }
+  const all = stacks.flatMap(({ folder, layout }) => namedIn(folder, layout));
   const refuse = (problem: string, candidates: Named[]): Ending => {
     const shown = candidates.map(({ name, folder }) => (stacks.length > 1 ? `${name}, in ${folder}` : name));
     const more = shown.length > MAX_CANDIDATES ? [`and ${shown.length - MAX_CANDIDATES} more, which status lists`] : [];
@@ -85,16 +95,17 @@ export function resolve(names: string[], dirs: string[]): Map<string, Named[]> {
   const found = names.map((given) => {
     const name = given.replace(/^\/+|\/+$/g, "");
     const exact = all.filter((one) => one.name === name);
-    const matches = exact.length > 0 ? exact : all.filter((one) => one.name.endsWith(`/${name}`));
+    const inModule = all.filter(
+      (one) => name.startsWith("module.") && !one.schedule && one.name.startsWith(`${name}/`),
+    );
+    const matches = exact.length > 0 ? exact : [...inModule, ...all.filter((one) => one.name.endsWith(`/${name}`))];
     if (matches.length === 1) {
       return matches[0];
     }
     const near = all.filter(
       (one) => one.name.toLowerCase().includes(name.toLowerCase()) || name.startsWith(`${one.name}/`),
     );
-    const isKnown = stacks.some(({ config }) =>
-      config.layout.credentials.some(({ path }) => `/${path}`.endsWith(`/${name}`)),
-    );
+    const isKnown = stacks.some(({ layout }) => layout.credentials.some(({ path }) => `/${path}`.endsWith(`/${name}`)));
     const problem =
       matches.length > 0
         ? "matches several things"

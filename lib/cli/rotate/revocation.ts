@@ -5,7 +5,10 @@
 import { leftoversOf } from "./leftovers";
 import { Named, startersOf } from "./names";
 import { isVersionArgument, secretsOf, triggersOf } from "../../catalog";
-import { blockOf } from "../../model/graph";
+import { Configuration } from "../../model/configuration";
+import { Dependencies } from "../../model/dependencies";
+import { blockOf, resourceOf, typeOf } from "../../model/graph";
+import { moduleOf } from "../../model/place";
 import { PlanGraph } from "../../model/plan/plan-graph";
 import { REVOKE_VARIABLE } from "../../terraform/private/description-format";
 
@@ -16,14 +19,36 @@ import { MOVED, OtherChange } from "../apply/rotations-only";
 import { Goal, Rounds } from "../apply/rounds";
 import { Session } from "../apply/session";
 
-/** The option that tells the wiring which rotations are revocations. */
-export function revoking(named: Named[]): string {
-  const starts = named.flatMap(({ rotations }) => rotations.map(({ start }) => blockOf(`${start}`)));
-  return `-var=${REVOKE_VARIABLE}=${JSON.stringify(starts)}`;
+/** The option that tells the stack's wiring which rotations are revocations. A module has a marker for that. */
+export function revoking(named: Named[]): string[] {
+  const starts = named.flatMap(({ rotations }) =>
+    rotations.filter(({ prefix }) => !prefix).map(({ start }) => blockOf(`${start}`)),
+  );
+  return starts.length > 0 ? [`-var=${REVOKE_VARIABLE}=${JSON.stringify(starts)}`] : [];
+}
+
+/** The resources of the first run. */
+function targetsOf(config: Configuration, named: Named[], replacing: string[]): string[] {
+  const issuers = named.flatMap(({ credentials, layout }) =>
+    credentials.flatMap(({ resource, gate, parts = [] }) => [
+      resource,
+      gate,
+      ...parts,
+      ...(layout.generations.get(resource)?.blocks ?? []),
+    ]),
+  );
+  // Terraform would apply what a target depends on in every instance of its module, unless that is a target too.
+  const withPrerequisites = (address: string): string[] => {
+    const [prefix, module] = [moduleOf(address), config.moduleAt(address)];
+    return prefix && module
+      ? [...new Dependencies(module).upstream([address.slice(prefix.length)])].map((block) => prefix + block)
+      : [address];
+  };
+  const all = [...replacing.map(resourceOf), ...issuers].flatMap(withPrerequisites);
+  return [...new Set(all)].filter((address) => !/^(data|ephemeral)\./.test(typeOf(blockOf(address))));
 }
 
 export async function revoke(session: Session, named: Named[]): Promise<string[]> {
-  const { layout } = session.config;
   let hasAsked = false;
   let isApproved = false;
   const approves = async (): Promise<boolean> => {
@@ -44,17 +69,11 @@ export async function revoke(session: Session, named: Named[]): Promise<string[]
       },
     );
 
-  const replacing = startersOf(named);
-  const credentials = named.flatMap((one) => one.credentials);
-  const issuers = credentials.flatMap(({ resource, gate, parts = [] }) => [
-    resource,
-    gate,
-    ...parts,
-    ...(layout.generations.get(resource)?.blocks ?? []),
-  ]);
-  const targets = [...new Set([...replacing.map(blockOf), ...issuers])].filter(
-    (block) => !/^(data|ephemeral)\./.test(block),
-  );
+  const replacing = [
+    ...startersOf(named),
+    ...named.flatMap(({ rotations }) => rotations.flatMap((one) => one.revoke ?? [])),
+  ];
+  const targets = targetsOf(session.config, named, replacing);
   const ending: Goal = {
     ...common,
     replacing,
@@ -72,7 +91,7 @@ export async function revoke(session: Session, named: Named[]): Promise<string[]
     ]);
   }
 
-  const focus = { blocks: named.flatMap(({ blocks }) => blocks), leavesReaders: true };
+  const focus = { blocks: named.flatMap(({ blocks }) => blocks.map(blockOf)), leavesReaders: true };
   const delivery = new Rounds(
     session,
     { ...common, focus, excuse: (others, graph) => excuse(session, others, graph, false) },

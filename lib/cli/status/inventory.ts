@@ -6,7 +6,7 @@ import { CredentialStatus } from "./report";
 import { Schedule, Schedules } from "./schedules";
 import { isAccount } from "../../catalog";
 import { Configuration } from "../../model/configuration";
-import { blockOf } from "../../model/graph";
+import { resourceOf } from "../../model/graph";
 import { isWithin } from "../../model/place";
 import { Timetable, timetableOf } from "../../model/state/generations";
 import { Stack, stackOf } from "../../model/state/stack";
@@ -129,7 +129,7 @@ function rowOf(stack: Stack, schedules: Schedules, subject: Subject, entry: Entr
 
 function timingOf({ state }: Stack, { described }: Subject): Timing | undefined {
   const read = (block: string | undefined, path: string): unknown =>
-    block && soleOf(state.at(blockOf(block)))?.read(path);
+    block && soleOf(state.at(resourceOf(block)))?.read(path);
   return Timing.of(read, described?.rotation?.schedule, described?.rotation);
 }
 

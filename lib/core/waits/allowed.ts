@@ -6,7 +6,7 @@ import { Calendar, minutesOpen, WEEKDAYS, Window } from "../../calendar/calendar
 import { stretchesOf } from "../../calendar/zones";
 import { Props } from "../../props";
 import { Hcl } from "../../terraform";
-import { POSTPONE_VARIABLE } from "../../terraform/private/description-format";
+import { isPostponing } from "../private/signals";
 import { notBefore, NOW } from "../../terraform/private/times";
 
 const WEEK = 7 * 1440;
@@ -18,8 +18,8 @@ export function allOf(...conditions: (string | undefined)[]): string | undefined
 }
 
 /** An expression that is true if a due rotation may start in this run. */
-export function mayRotate(allowed?: string): string {
-  return allOf(Hcl.of`!${Hcl.code(`var.${POSTPONE_VARIABLE}`)}`, allowed) as string;
+export function mayRotate(scope: IConstruct, allowed?: string): string {
+  return allOf(Hcl.of`!${isPostponing(scope)}`, allowed) as string;
 }
 
 /** The prop `hold` as an expression. Undefined if it is off for certain. */
@@ -32,14 +32,27 @@ export function holdOf(scope: IConstruct, hold?: boolean | IResolvable): string 
 
 export function isOpen({ window, freezes = [] }: Calendar): string | undefined {
   const thawed = freezes.map(({ from, to }) => Hcl.of`(!${notBefore(NOW, from)} || ${notBefore(NOW, to)})`);
-  return allOf(window && isWithin(window), ...thawed);
+  return allOf(window && isWithin(spansOf(window), offsetOf(window)), ...thawed);
 }
 
-function isWithin(window: Window): string {
-  const offsets = stretchesOf(window.timeZone).map(({ from, offset }) => `${rfc3339(from)} ${offset / 1000}s`);
+const spansOf = (window: Window): number[][] => minutesOpen(window).map(([start, end]) => [start, end - start]);
+
+function offsetOf({ timeZone }: Window): string {
+  const offsets = stretchesOf(timeZone).map(({ from, offset }) => `${rfc3339(from)} ${offset / 1000}s`);
   const started = Hcl.of`[for entry in ${offsets.reverse()} : split(" ", entry)[1] if timecmp(split(" ", entry)[0], ${NOW}) <= 0]`;
-  const clock = Hcl.of`split(" ", upper(formatdate("EEEE h m", timeadd(${NOW}, concat(${started}, ["0s"])[0]))))`;
-  const minute = Hcl.of`[for part in [${clock}] : index(${WEEKDAYS}, part[0]) * 1440 + part[1] * 60 + part[2]][0]`;
-  const spans = minutesOpen(window).map(([start, end]) => [start, end - start]);
-  return Hcl.of`anytrue([for minute in [${minute}] : anytrue([for span in ${spans} : (minute - span[0] + ${WEEK}) % ${WEEK} < span[1]])])`;
+  return Hcl.of`concat(${started}, ["0s"])[0]`;
+}
+
+/** An expression for the day of a time, from 0 for Sunday. */
+export const weekdayOf = (time: string): string => Hcl.of`index(${WEEKDAYS}, upper(formatdate("EEEE", ${time})))`;
+
+/**
+ * An expression that is true if this run is planned within one of some spans.
+ *
+ * @param spans Each is its first minute in the week, and its length.
+ * @param offset Of the zone's clocks from UTC, as a duration.
+ */
+export function isWithin(spans: unknown, offset: string): string {
+  const minute = Hcl.of`${weekdayOf(Hcl.of`now`)} * 1440 + formatdate("h", now) * 60 + formatdate("m", now)`;
+  return Hcl.of`[for now in [timeadd(${NOW}, ${offset})] : anytrue([for span in ${spans} : (${minute} - span[0] + ${WEEK}) % ${WEEK} < span[1]])][0]`;
 }

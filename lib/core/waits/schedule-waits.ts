@@ -11,12 +11,14 @@ import { TerraformLocal, TerraformResource, Token } from "cdktf";
 import { Construct } from "constructs";
 import { allOf, holdOf, isOpen, mayRotate } from "./allowed";
 import { checkedCalendar } from "./checked-calendar";
+import { VariableWindow } from "./variable-window";
 import { longestClosure } from "../../calendar/calendar";
 import { Duration, Props } from "../../props";
 import { Hcl, Marker, RawResource, Resources, RunMarker } from "../../terraform";
 import { describeMarker } from "../../terraform/private/description";
 import { Ids } from "../../terraform/private/ids";
 import { NEVER, NOW } from "../../terraform/private/times";
+import { isUnpaused } from "../private/signals";
 import type { RotationScheduleProps } from "../rotation-schedule";
 import { lastRotation } from "../strategies/keep-previous/last-rotation";
 
@@ -48,20 +50,22 @@ export class ScheduleWaits {
     private readonly scope: Construct,
     props: RotationScheduleProps,
   ) {
-    const calendar = checkedCalendar(scope, props.window, props.freezes);
+    const variable = props.window instanceof VariableWindow ? props.window : undefined;
+    const calendar = checkedCalendar(scope, variable ? undefined : props.window, props.freezes);
     this.held = holdOf(scope, props.hold);
     this.spread = this.checkedSpread(props);
-    const allowed = allOf(calendar && isOpen(calendar), this.held && Hcl.of`!${this.held}`);
+    const allowed = allOf(variable?.isOpen, calendar && isOpen(calendar), this.held && Hcl.of`!${this.held}`);
     this.allowed = allowed && new TerraformLocal(scope, "Allowed", allowed).asString;
     if (allowed || this.spread !== undefined) {
-      this.policy = policyMarker(scope, { ...calendar, hold: this.held, spread: this.spread });
+      this.policy = policyMarker(scope, { window: variable?.value, ...calendar, hold: this.held, spread: this.spread });
     }
 
     // With a spread, the window can be closed twice: when the schedule is due, and when a credential's delay is over.
     const closed = (calendar ? longestClosure(calendar) / 1000 : 0) * (this.spread === undefined ? 1 : 2);
     const { spread = 0 } = this;
     const seconds = Hcl.isToken(spread) ? Token.asNumber(Hcl.of`(${closed} + ${spread})`) : closed + spread;
-    this.longest = seconds ? Duration.seconds(seconds) : undefined;
+    const longest = variable ? Token.asNumber(variable.closure) : seconds;
+    this.longest = longest ? Duration.seconds(longest) : undefined;
   }
 
   /** Makes the latch, and returns the clock's time as of the last run that was allowed to see it. */
@@ -69,7 +73,7 @@ export class ScheduleWaits {
     const { scope, allowed, policy } = this;
     const asked = (this.asked = new RunMarker(scope, "Asked", { manual }));
     // A trigger restarts the clock, and that new time must not fire the schedule a second time.
-    const base = Hcl.of`(${mayRotate(allowed)} || ${this.isAsked(NOW, revokedAt)} ? ${started} : null)`;
+    const base = Hcl.of`(${mayRotate(scope, allOf(allowed, isUnpaused(scope)))} || ${this.isAsked(NOW, revokedAt)} ? ${started} : null)`;
     const body = { base_rfc3339: base, offset_seconds: 0 };
     const seen = (this.seen = new RawResource(scope, Ids.seen, { type: "time_offset", body }));
     Resources.amend(seen, { dependsOn: policy && [policy] });

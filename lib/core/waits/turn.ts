@@ -35,7 +35,7 @@ export class Turn extends Construct {
   constructor(rotation: Construct, schedule: RotationSchedule, mayChange?: string, policy?: TerraformResource) {
     super(rotation, "Turn");
     const { _waits: waits, _epoch: epoch } = schedule;
-    const allowed = mayRotate(mayChange);
+    const allowed = mayRotate(this, mayChange);
     // An epoch from 1.1.0 has recorded no time.
     const firedAt = Hcl.of`coalesce(${epoch.recorded}, ${NEVER})`;
     const isAsked = waits.isAsked(firedAt, schedule.revokedAt);

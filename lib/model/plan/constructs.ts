@@ -13,6 +13,7 @@ import { StrategyName } from "../../terraform/private/description-format";
 import { Ids } from "../../terraform/private/ids";
 import { append, valuesAt } from "../../terraform/private/paths";
 import { Credential } from "../layout";
+import { pathIn } from "../place";
 
 /** A construct, as one of its resources sees it. */
 export interface Owner {
@@ -166,7 +167,7 @@ export class Constructs {
       .find(remains);
     const described = this.described.get(gate.block);
     const owner = {
-      path: described?.path,
+      path: described && pathIn(gate.address, described.path),
       strategy: described?.strategy,
       resource:
         described?.resource ??

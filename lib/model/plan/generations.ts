@@ -10,11 +10,11 @@ import { CredentialAction } from "./outcomes";
 import { Reason, Reasons, REVOKED, SWITCHED, UNFINISHED } from "./reasons";
 import { GenerationBlocks } from "../../terraform/private/description-format";
 import { valuesAt } from "../../terraform/private/paths";
+import { moduleOf } from "../place";
 
 export const ACTIVATED = "the next generation becomes the current one";
 
 const GENERATION = "triggers_replace.values.generation";
-const MODULE = /^(module\.[\w-]+(\["(?:[^"\\]|\\.)*"\]|\[\d+\])?\.)*/;
 
 /** A step in the life of one generation. */
 export interface Step {
@@ -32,10 +32,9 @@ export function issuedAt({ address }: Instance): string {
 
 /** The instances of a block that are in the same module instance as `instance`, newest first. */
 function beside(graph: PlanGraph, instance: Instance, block: string): Instance[] {
-  const moduleOf = ({ address }: Instance): string | undefined => MODULE.exec(address)?.[0];
   return graph
     .instancesOf(block)
-    .filter((other) => moduleOf(other) === moduleOf(instance))
+    .filter((other) => moduleOf(other.address) === moduleOf(instance.address))
     .sort((a, b) => (issuedAt(a) < issuedAt(b) ? 1 : -1));
 }
 

@@ -94,6 +94,11 @@ export function counterpartOf(block: Block, other: Instance): Instance | undefin
   return block.live.get(other.key) ?? soleOf(block);
 }
 
+/** The instances of modules that a state has, each with a dot after its address. */
+export function modulesIn({ resources = [] }: StoredState): string[] {
+  return resources.flatMap(({ module }) => (module ? `${module}.` : []));
+}
+
 export class State extends Graph<Block> {
   readonly blocks: Block[] = [];
   readonly outputs: NonNullable<StoredState["outputs"]>;
@@ -118,14 +123,15 @@ export class State extends Graph<Block> {
     stored: StoredState,
     readonly config: Configuration,
   ) {
-    super(config.layout);
+    super(config.layoutWith(modulesIn(stored)));
     this.outputs = stored.outputs ?? {};
     const { description, json } = config;
-    this.generations = new Map(description?.generations?.map((blocks) => [blocks.rotation, blocks]));
+    this.generations = new Map([...this.layout.generations.values()].map((blocks) => [blocks.rotation, blocks]));
     // A stack of the first release has no description, and each of its moves is an adoption.
-    this.adopted = new Set(
-      description ? description.adopted : ["moved.to", "import.to"].flatMap((path) => valuesAt(json, path)),
-    );
+    this.adopted = new Set([
+      ...this.layout.adopted,
+      ...(description ? [] : ["moved.to", "import.to"].flatMap((path) => valuesAt(json, path))),
+    ]);
     this.generators = generatorsByUse([
       ...(stored.resources ?? []).map(({ module, type, name, instances }) => ({
         block: `${module ? `${module}.` : ""}${type}.${name}`,

@@ -5,6 +5,9 @@
  * state does not hold it, so a new description never plans a change.
  */
 
+/** The key in a stack's metadata that is true for a `CredentialModule`. */
+export const MODULE_FLAG = "credentialModule";
+
 export const DESCRIPTION_VARIABLE = "credential_lifecycle_description";
 
 /** In a run of `credential-lifecycle revoke`, lists the start markers of the rotations that are revocations. */
@@ -84,6 +87,8 @@ export interface DescribedRotation extends DescribedConstruct {
   readonly schedule?: string;
   /** The address of the marker of its own hold. */
   readonly policy?: string;
+  /** In a module, the address of the marker whose replacement makes a rotation a revocation. */
+  readonly revoke?: string;
   /** Set if it can follow its schedule late: the address of its `Turn`'s marker, and its part of the spread. */
   readonly turn?: { readonly since: string; readonly share: number };
 }
@@ -121,6 +126,8 @@ export interface Description {
   readonly credentials: DescribedCredential[];
   readonly schedules?: DescribedSchedule[];
   readonly rotations?: DescribedRotation[];
+  /** In a module, the address of the marker whose replacement keeps time from changing anything in that plan. */
+  readonly pause?: string;
   /** By the address of a block, the path of the construct that looks after its secret without being a credential. */
   readonly owners?: Record<string, string>;
   /** The addresses of the blocks that may be older than their constructs. */

@@ -32,6 +32,7 @@ class StackDescription extends TerraformElement {
   readonly rotations: Said<DescribedRotation> = new Map();
   readonly owners = new Map<TerraformResource, IConstruct>();
   readonly adopted = new Set<TerraformResource>();
+  pause?: string;
 
   constructor(stack: TerraformStack) {
     super(stack, "CredentialLifecycle-description");
@@ -51,6 +52,7 @@ class StackDescription extends TerraformElement {
       rotations: this.withMembers(this.rotations),
       owners: Object.fromEntries([...this.owners].map(([block, { node }]) => [Resources.address(block), node.path])),
       adopted: [...this.adopted].map(Resources.address),
+      pause: this.pause,
     };
     // The framework would take a `${` in a user's text for the start of an expression.
     const text = JSON.stringify(description).replace(/\$/g, "\\u0024");
@@ -128,6 +130,11 @@ export function describeSchedule(
 ): void {
   const addresses = Object.entries(markers).map(([job, marker]) => [job, marker && Resources.address(marker)]);
   descriptionOf(scope).schedules.set(scope, () => Object.fromEntries(addresses));
+}
+
+/** Says which marker of a module is its signal to pause. */
+export function describePause(marker: TerraformResource): void {
+  descriptionOf(marker).pause = Resources.address(marker);
 }
 
 /** Says that a resource may be older than its construct, whose markers then do not tell its age. */

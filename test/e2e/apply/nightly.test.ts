@@ -7,6 +7,7 @@ import { ALL_TOOLS, BOTH_TOOLS, CONTROL, lab, postgres, scenario, Workspace } fr
 import { Vault } from "../../lab/vault";
 import { VerbatimResource } from "../../verbatim";
 import { secret, user } from "../defaults/support";
+import { keep, Site } from "../keep-previous/site";
 
 const { Delivery, Duration, RawResource, RotatingSecret, RotationSchedule, RotationStrategy } = lib;
 
@@ -323,3 +324,17 @@ scenario(
   },
   ALL_TOOLS,
 );
+
+scenario("the restart for a copy that holds the previous login catches up too", async (ws) => {
+  const site = new Site(ws);
+  await site.start({ strategy: keep(7) });
+  for (const resource of ["secrets", "deployments"]) {
+    const before = await site.restarts();
+    ws.advance(31);
+    ws.kubernetes.fail(new RegExp(`^PATCH \\S*/${resource}/all`));
+    await ws.failedApply();
+    ws.kubernetes.heal();
+    await apply(ws, 0, "--rotations-only");
+    expect((await site.restarts()).filter((one) => before.includes(one))).toEqual([]);
+  }
+});

@@ -43,7 +43,7 @@ scenario(
     expect(output.match(/Ran the remedy -replace=terraform_data.._Rotation_Started_\w+, for Stack\/./g)).toHaveLength(
       4,
     );
-    expect(output.match(/Apply complete/g)).toHaveLength(1);
+    expect(output.match(/^Applying\.$/gm)).toHaveLength(1);
     for (const { name, password } of ovhUsers(ws)) {
       expect(ws.output(name[0])).toBe(password);
       expect(ws.transcript).not.toContain(password);

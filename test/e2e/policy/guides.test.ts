@@ -56,7 +56,7 @@ scenario(
       "--allow-edits",
       "--auto-approve",
     );
-    process.stdout.write(output);
+
     await command(ws, 0, "apply");
     expect(await team.rotated()).toEqual(STRATEGIES);
     const found = await Promise.all((output.match(/SELECT rolname .*/g) ?? []).map((query) => postgres.sql(query)));

@@ -200,7 +200,8 @@ export class Attributes {
       isObject(written)
         ? keysOf(written, held).every((key) => restarts(`${place}.${key}`, childOf(written, key), childOf(held, key)))
         : typeof held === "string" && wiring.restarts(place, written);
-    return isBehind && (catchUp.fits(live, target) || restarts(path, node.written, live)) ? [] : [CHANGES];
+    const isOwed = restarts(path, node.written, live) && (isBehind || catchUp.owesRestart(this.instance));
+    return isOwed || (isBehind && catchUp.fits(live, target)) ? [] : [CHANGES];
   }
 
   /** In a set of blocks, `agrees` passes an argument that was removed. This requires that such values stay. */

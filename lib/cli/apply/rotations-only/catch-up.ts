@@ -30,7 +30,7 @@ export class CatchUp {
   private readonly pieces: SecretFinder;
 
   constructor(
-    graph: PlanGraph,
+    private readonly graph: PlanGraph,
     private readonly owners: Owners,
     credentials: Credential[],
   ) {
@@ -61,6 +61,15 @@ export class CatchUp {
     return (
       this.news.in(target).some((value) => !held.has(value)) ||
       dependsOn.some((block) => this.owners.isUnfinished(block))
+    );
+  }
+
+  /** The same for a restart, whose value may be a hash of versions: whether its copy is written, or a rotation waits for it. */
+  owesRestart({ block, dependsOn }: Instance): boolean {
+    const before = dependsOn.flatMap((other) => this.graph.instancesOf(other));
+    return (
+      before.some(({ facts, action }) => facts.role === "holder" && action !== "no-op") ||
+      this.owners.isUndelivered(block)
     );
   }
 

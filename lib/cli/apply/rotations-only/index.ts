@@ -16,6 +16,7 @@ import { Plan } from "../../../model/plan/format";
 import { PlanGraph } from "../../../model/plan/plan-graph";
 import { Instance, instancesOf } from "../../../model/plan/instances";
 import { blockOf, typeOf } from "../../../model/graph";
+import { POSTPONE_VARIABLE } from "../../../terraform/private/description-format";
 import { append } from "../../../terraform/private/paths";
 import { Terraform } from "../terraform";
 
@@ -40,7 +41,7 @@ export async function otherChanges(
 ): Promise<OtherChange[]> {
   const owners = new Owners(graph);
   const credentials = credentialsOf(graph, new Constructs(graph));
-  const control = await terraform.control(targets);
+  const control = await terraform.control([...targets, ...stilling(graph, stack)]);
   const evidence: Evidence = {
     graph,
     stack,
@@ -84,6 +85,15 @@ export async function otherChanges(
   ];
   const changes = found.map(([address, problem, names]) => ({ block: blockOf(address), problem, names }));
   return [...new Map(changes.map((change) => [`${change.block} ${change.problem}`, change])).values()];
+}
+
+/** The options with which a plan makes no rotation that has been waiting, and in a module takes no step at all. */
+function stilling(graph: PlanGraph, stack: Configuration): string[] {
+  const pauses = graph.layout.pauses.flatMap((block) => graph.instancesOf(block).filter(isCurrent));
+  return [
+    ...(stack.blocks.has(`var.${POSTPONE_VARIABLE}`) ? [`-var=${POSTPONE_VARIABLE}=true`] : []),
+    ...pauses.map(({ address }) => `-replace=${address}`),
+  ];
 }
 
 const isCurrent = ({ isDeposed, isLeftOut }: Instance): boolean => !isDeposed && !isLeftOut;

@@ -75,6 +75,13 @@ export class Owners {
     return this.isOurs(block) && missing.some((one) => roleOf(one) === "gate" || (this.isIssuer(block) && !starts()));
   }
 
+  /** Whether the block's credential has a generation that is not yet marked as delivered. */
+  isUndelivered(block: string): boolean {
+    return this.beside(block).some(
+      (one) => one.action === "create" && one.facts.role === "marker" && this.isGeneration(one),
+    );
+  }
+
   private beside(block: string): Instance[] {
     return this.members.get(this.layout.constructsOf(block)[0]) ?? [];
   }

@@ -11,14 +11,15 @@ import { EACH, Markers, markersFor } from "./memory";
 import { after, Timetable } from "./timetable";
 import { Duration } from "../../../props";
 import { Hcl, Remedy, Resources, RunMarker } from "../../../terraform";
-import { POSTPONE_VARIABLE } from "../../../terraform/private/description-format";
+import { postponingOption } from "../../private/signals";
 import { lateString } from "../../../terraform/private/expression";
 import { Ids } from "../../../terraform/private/ids";
 import { notBefore, NOW } from "../../../terraform/private/times";
 import type { KeepPreviousOptions } from "../../rotation-strategy";
 import { StrategyContext } from "../wiring";
 
-const POSTPONE = `To postpone the rotation, undo the edit that starts it; if its schedule is due, apply with -var=${POSTPONE_VARIABLE}=true.`;
+const postponing = ({ rotation }: StrategyContext): string =>
+  `To postpone the rotation, undo the edit that starts it; if its schedule is due, apply with ${postponingOption(rotation)}.`;
 
 export class Stops {
   /** Every generation's resources wait for this marker, whose condition says whether there is room for them. */
@@ -69,7 +70,7 @@ export class Stops {
     const message =
       `${context.owner.node.path}: this rotation needs the place of an older credential that is still in use, or ` +
       `within its duration, and ${lateString(() => limit().reason)}. Shorten the strategy's duration or activateAfter, ` +
-      `or wait until it is over. ${POSTPONE} To end all older credentials now, set revoke.`;
+      `or wait until it is over. ${postponing(this.context)} To end all older credentials now, set revoke.`;
     // Only a run that ends a generation is checked, so that a longer `duration` does not stop the plans after it.
     const forThree = Hcl.of`(self.input != ${NOW} || ${timetable.hasRoom})`;
     const forTwo = Hcl.of`(${forThree} && ${notBefore(timetable.oldest, history.times[1])})`;
@@ -107,7 +108,7 @@ export class Stops {
     const condition = Hcl.of`(!${isRotating} || ${EACH} != ${previous} || ${previous} == ${oldest} || self.input != ${NOW})`;
     const message =
       `${this.context.owner.node.path}: the last rotation has not reached every delivery, so another one would take ` +
-      `from them the value that they hold. Finish that one first. ${POSTPONE}`;
+      `from them the value that they hold. Finish that one first. ${postponing(this.context)}`;
     Resources.amend(this.delivered.resource, { postcondition: { condition, message } });
   }
 

@@ -118,8 +118,10 @@ export class KeySetting {
       Props.requireInteger(this.scope, `${prop}.port`, port, 1024, 65535);
       Props.requireDuration(this.scope, `${prop}.timeout`, timeout, TIMEOUT);
     }
+    // A variable for the second server may be null.
+    const isOptional = prop.endsWith("secondaryServer") && Hcl.isToken(address);
     return managedObject({
-      enable_drive_security: Boolean(server),
+      enable_drive_security: isOptional ? Hcl.of`(${address} != null)` : Boolean(server),
       ip_address: Hcl.optionalText(address),
       port,
       timeout: timeout.toSeconds(),

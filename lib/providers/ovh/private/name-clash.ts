@@ -62,6 +62,7 @@ export function stopOnNameClash(scope: Construct, props: NameClashProps): string
   // that is new to the construct, but was created long before this run, must be one that already existed.
   const createdAt = resource.getStringAttribute("created_at");
   const isNew = Hcl.of`try(timecmp(timeadd(${createdAt}, ${CLOCK_MARGIN}), plantimestamp()) > 0, true)`;
-  rotation.requireOfNewAccount({ condition: Hcl.of`(${isNew} || ${isWanted})`, message });
+  const isMovedIn = adopt?.byCaller ? Hcl.of`(${isWanted} || ${adopt.byCaller})` : isWanted;
+  rotation.requireOfNewAccount({ condition: Hcl.of`(${isNew} || ${isMovedIn})`, message });
   return checkedId;
 }
