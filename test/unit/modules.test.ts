@@ -42,8 +42,10 @@ describe.each(Object.keys(MODULES))("the module %s", (name) => {
 
 describe("CredentialModule", () => {
   const synth = (build: (module: CredentialModule) => unknown) => {
-    const module = new CredentialModule(Testing.app(), "standard");
+    const app = Testing.app();
+    const module = new CredentialModule(app, "standard");
     build(module);
+    app.synth();
     return JSON.parse(Testing.synth(module));
   };
   const user = (scope: TerraformStack, props: Partial<RotatingDbUserProps> = {}, settings = {}) => {
@@ -63,7 +65,10 @@ describe("CredentialModule", () => {
 
   test.each<[string, (module: CredentialModule) => unknown]>([
     ["standard: the provider postgresql: sets host", (module) => user(module, {}, { host: "db" })],
-    ["remove verifyLogin", (module) => user(module, { verifyLogin: { host: "db" } })],
+    [
+      "remove verifyLogin",
+      (module) => user(module, { verifyLogin: true, endpoint: { host: "db", port: 5432, database: "shop" } }),
+    ],
     ["standard: backend: a module has no state", (module) => new S3Backend(module, { bucket: "b", key: "k" })],
     ["set adopt.byCaller", (module) => user(module, { adopt: { importId: "app", rotate: true } })],
     [

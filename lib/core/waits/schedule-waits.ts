@@ -65,7 +65,9 @@ export class ScheduleWaits {
     const { spread = 0 } = this;
     const seconds = Hcl.isToken(spread) ? Token.asNumber(Hcl.of`(${closed} + ${spread})`) : closed + spread;
     const longest = variable ? Token.asNumber(variable.closure) : seconds;
-    this.longest = longest ? Duration.seconds(longest) : undefined;
+    // In days if it can be, since messages show it.
+    const isDays = !Hcl.isToken(longest) && longest % 86400 === 0;
+    this.longest = !longest ? undefined : isDays ? Duration.days(longest / 86400) : Duration.seconds(longest);
   }
 
   /** Makes the latch, and returns the clock's time as of the last run that was allowed to see it. */

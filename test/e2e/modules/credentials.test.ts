@@ -3,7 +3,7 @@ import { execSync } from "child_process";
 import * as fs from "fs";
 import * as path from "path";
 import { example, movingIn, reviewedApply, setVariables, withArguments } from "./support";
-import { ALL_TOOLS, postgres, scenario, Workspace } from "../../lab";
+import { ALL_TOOLS, GRID_ONLY, ONCE_IN_GRID, postgres, remedies, scenario, Workspace } from "../../lab";
 import { blocksOf } from "../manual";
 import { command } from "../policy/team";
 
@@ -48,9 +48,11 @@ describe.each(Object.entries(KINDS))("%s", (kind, { secret, works, raw: [body, a
 
   for (const name of [kind, `${kind}-keep-previous`]) {
     const keeps = name !== kind;
+    // The aws provider is slow to start.
+    const isSlow = kind === "iam-access-key";
 
     scenario(
-      `${name} rotates by age in the nightly job, and the old credential ends on time`,
+      `${keeps ? "with" : "without"} the previous one kept, it rotates in the nightly job, and the old one ends on time`,
       async (ws) => {
         start(ws).writeHcl(example(name));
         await ws.converge();
@@ -68,23 +70,28 @@ describe.each(Object.entries(KINDS))("%s", (kind, { secret, works, raw: [body, a
         await ws.converge();
         expect(await working(ws, second, await held(ws))).toEqual([false, true]);
       },
-      ALL_TOOLS,
+      isSlow ? { ...GRID_ONLY, always: keeps ? ["terraform"] : [] } : ALL_TOOLS,
     );
 
     if (name !== "postgresql-user-keep-previous") {
-      scenario(`a live resource moves into ${name} with no new credential, and rotates later`, async (ws) => {
-        const { before, after } = movingIn(name, example(name), body);
-        start(ws).writeHcl(before);
-        await ws.apply();
-        const live = ws.state().resources.find((one: { name: string }) => one.name === "live").instances[0].attributes;
-        ws.writeHcl(withArguments(after, ...more));
-        await reviewedApply(ws);
-        const first = await held(ws);
-        expect(Object.values(first)).toContain(live[attribute]);
-        await command(ws, 0, "rotate", /^module "(\w+)"/m.exec(after)![1].replace(/^/, "module."));
-        expect(await held(ws)).not.toEqual(first);
-        expect(await working(ws, first, await held(ws))).toEqual([keeps, true]);
-      });
+      scenario(
+        `a live resource moves into ${name} with no new credential, and rotates later`,
+        async (ws) => {
+          const { before, after } = movingIn(name, example(name), body);
+          start(ws).writeHcl(before);
+          await ws.apply();
+          const live = ws.state().resources.find((one: { name: string }) => one.name === "live")
+            .instances[0].attributes;
+          ws.writeHcl(withArguments(after, ...more));
+          await reviewedApply(ws);
+          const first = await held(ws);
+          expect(Object.values(first)).toContain(live[attribute]);
+          await command(ws, 0, "rotate", /^module "(\w+)"/m.exec(after)![1].replace(/^/, "module."));
+          expect(await held(ws)).not.toEqual(first);
+          expect(await working(ws, first, await held(ws))).toEqual([keeps, true]);
+        },
+        isSlow ? ONCE_IN_GRID : undefined,
+      );
     }
   }
 });
@@ -127,7 +134,7 @@ scenario("the previous login outlives a reader that could not be written", async
   const { works } = KINDS["postgresql-user"];
   expect(await works(ws, first)).toBe(true);
   ws.writeHcl(text + reader("true"));
-  await ws.converge();
+  await ws.converge(...remedies((await ws.failedPlan()).replace(/'MODULE\.(.*?)'/g, "module.user.$1")));
   expect(await works(ws, first)).toBe(true);
   ws.advance(8);
   await ws.converge();

@@ -184,7 +184,7 @@ describe("exit codes", () => {
       .add("time_rotating.c", { before: { rotation_rfc3339: "2026-05-31T00:00:00Z" } });
     const flags = ["--allow-stale", "--allow-destroy NAME", "--allow-overdue"];
     expect((await review(plan)).stdout).toContain(`Allowed by: ${flags.join("; ")}.`);
-    expect(await code(plan, ...flags.join(" ").replace("ADDRESS", "aws_iam_access_key.k").split(" "))).toBe(0);
+    expect(await code(plan, ...flags.join(" ").replace("NAME", "aws_iam_access_key.k").split(" "))).toBe(0);
     expect((await review(generatePlan(10), "-f", "markdown")).stdout).toContain("`--allow-stale`");
   });
 
