@@ -1,8 +1,8 @@
 import { IResolvable, TerraformResource } from "cdktf";
 import { Construct } from "constructs";
-import { isInModule } from "./private/signals";
 import { Props } from "../props";
 import { Hcl, Resources } from "../terraform";
+import { isInModule } from "./private/signals";
 import { describeAdoption } from "../terraform/private/description";
 import { Fragment } from "../terraform/private/fragment";
 

@@ -123,6 +123,8 @@ export interface TypeFacts {
   readonly unsettled?: Fault & { readonly paths: readonly string[] };
   /** Errors with which its apply can fail. */
   readonly failures?: readonly KnownFailure[];
+  /** The construct of this library that cures the type's faults. */
+  readonly cure?: string;
   /**
    * What a person must still do after a revocation, each with the statement to paste, if there is one.
    *
@@ -130,8 +132,6 @@ export interface TypeFacts {
    * @param hasLogins Whether each generation is an account of its own.
    */
   afterRevocation?(live: Record<string, unknown>, hasLogins: boolean): [what: string, statement?: string][];
-  /** The construct of this library that cures the type's faults. */
-  readonly cure?: string;
 }
 
 /** Arguments that exist, on any type, only so that changing them renews the resource. */

@@ -15,6 +15,12 @@ export interface Wait {
 }
 
 export class Timing {
+  /** Undefined if nothing can make it wait. */
+  static of(read: ReadBlock, schedule?: Schedule, rotation?: Rotation): Timing | undefined {
+    return [schedule?.policy, rotation?.policy].some((block) => read(block, "input"))
+      ? new Timing(read, schedule, rotation)
+      : undefined;
+  }
   readonly isHeld: boolean;
   /** In seconds. */
   readonly period: number;
@@ -28,13 +34,6 @@ export class Timing {
   private readonly calendar: Calendar;
   private readonly spread: number;
   private readonly delay: number;
-
-  /** Undefined if nothing can make it wait. */
-  static of(read: ReadBlock, schedule?: Schedule, rotation?: Rotation): Timing | undefined {
-    return [schedule?.policy, rotation?.policy].some((block) => read(block, "input"))
-      ? new Timing(read, schedule, rotation)
-      : undefined;
-  }
 
   private constructor(read: ReadBlock, schedule?: Schedule, rotation?: Rotation) {
     const policy = (read(schedule?.policy, "input") ?? {}) as Calendar & { hold?: boolean; spread?: number };

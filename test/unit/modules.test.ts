@@ -65,10 +65,7 @@ describe("CredentialModule", () => {
 
   test.each<[string, (module: CredentialModule) => unknown]>([
     ["standard: the provider postgresql: sets host", (module) => user(module, {}, { host: "db" })],
-    [
-      "remove verifyLogin",
-      (module) => user(module, { verifyLogin: true, endpoint: { host: "db", port: 5432, database: "shop" } }),
-    ],
+    ["remove verifyLogin", (module) => user(module, { verifyLogin: true, endpoint: { host: "db" } })],
     ["standard: backend: a module has no state", (module) => new S3Backend(module, { bucket: "b", key: "k" })],
     ["set adopt.byCaller", (module) => user(module, { adopt: { importId: "app", rotate: true } })],
     [

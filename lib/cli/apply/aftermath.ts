@@ -3,8 +3,8 @@ import { setTimeout as sleep } from "timers/promises";
 import { Terraform } from "./terraform";
 import { factsOf } from "../../catalog";
 import { Configuration } from "../../model/configuration";
-import { Plan } from "../../model/plan/format";
 import { blockOf } from "../../model/graph";
+import { Plan } from "../../model/plan/format";
 import { Json } from "../../terraform/private/paths";
 
 /** The remedies for those of a failed apply's errors that the catalog knows. */

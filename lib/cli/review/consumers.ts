@@ -10,8 +10,8 @@ import { Consumer } from "./report";
 import { isWriteOnly, versionArguments } from "../../catalog";
 import { Credential } from "../../model/plan/credentials";
 import { belongsTo, isSuperseded } from "../../model/plan/generations";
-import { PlanGraph } from "../../model/plan/plan-graph";
 import { changes, Instance, isSensitive, isUnknown, remains, secretsIn } from "../../model/plan/instances";
+import { PlanGraph } from "../../model/plan/plan-graph";
 import { SecretFinder } from "../../model/secret-finder";
 import { append, within } from "../../terraform/private/paths";
 

@@ -4,8 +4,8 @@ import { DeliveryReport } from "./report";
 import { TypeFacts } from "../../catalog";
 import { Constructs } from "../../model/plan/constructs";
 import { Credential } from "../../model/plan/credentials";
-import { PlanGraph } from "../../model/plan/plan-graph";
 import { Instance } from "../../model/plan/instances";
+import { PlanGraph } from "../../model/plan/plan-graph";
 import { Reasons } from "../../model/plan/reasons";
 import { writeOnlyArguments } from "../../model/plan/stores";
 import { SecretFinder } from "../../model/secret-finder";
@@ -31,7 +31,12 @@ export function deliveriesOf(
   const issuers = new Set(credentials.map(({ instance }) => instance.block));
   return lost.flatMap((instance): DeliveryReport[] => {
     const { address, block, facts, action, before, drifted, dependsOn, reason } = instance;
-    if (issuers.has(block) || isDerived(facts) || graph.layout.generations.has(block) || graph.layout.markers.has(block)) {
+    if (
+      issuers.has(block) ||
+      isDerived(facts) ||
+      graph.layout.generations.has(block) ||
+      graph.layout.markers.has(block)
+    ) {
       return [];
     }
     const isHolder =

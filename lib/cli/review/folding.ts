@@ -3,9 +3,9 @@ import { Consumers } from "./consumers";
 import { Owner } from "../../model/plan/constructs";
 import { Credential } from "../../model/plan/credentials";
 import { mainOf } from "../../model/plan/generations";
-import { PlanGraph } from "../../model/plan/plan-graph";
 import { remains } from "../../model/plan/instances";
 import { isMain } from "../../model/plan/outcomes";
+import { PlanGraph } from "../../model/plan/plan-graph";
 import { append } from "../../terraform/private/paths";
 
 /** The accounts whose change a generator's is. */

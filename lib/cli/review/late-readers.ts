@@ -1,12 +1,16 @@
 /** Resources that take a credential from one of its consumers, and not from the credential itself. */
 import { Consumer } from "./report";
 import { TRIGGER_ARGUMENTS } from "../../catalog";
-import { PlanGraph } from "../../model/plan/plan-graph";
 import { changes, Instance, isUnknown, remains } from "../../model/plan/instances";
+import { PlanGraph } from "../../model/plan/plan-graph";
 import { Source } from "../../model/plan/references";
 import { within } from "../../terraform/private/paths";
 
-function* readersOf(graph: PlanGraph, read: Instance, isMeant: (source: Source) => boolean): Iterable<[Instance, string]> {
+function* readersOf(
+  graph: PlanGraph,
+  read: Instance,
+  isMeant: (source: Source) => boolean,
+): Iterable<[Instance, string]> {
   for (const block of graph.readersOf(read.block)) {
     for (const { name, sources } of graph.argumentsOf(block)) {
       const source = sources.find((from) => from.block === read.block && isMeant(from));

@@ -1,7 +1,7 @@
 /** The ways in which a resource's configuration reads a credential. */
 import { Credential } from "../../model/plan/credentials";
-import { PlanGraph } from "../../model/plan/plan-graph";
 import { changes } from "../../model/plan/instances";
+import { PlanGraph } from "../../model/plan/plan-graph";
 import { Source } from "../../model/plan/references";
 import { isEphemeral, readBack } from "../../model/plan/stores";
 import { append, within } from "../../terraform/private/paths";

@@ -1,7 +1,7 @@
 /** Whether the old secret stops working before its consumers can have the new one. */
 import { Credential } from "../../model/plan/credentials";
-import { PlanGraph } from "../../model/plan/plan-graph";
 import { OUTSIDE } from "../../model/plan/outcomes";
+import { PlanGraph } from "../../model/plan/plan-graph";
 import { REVOKED } from "../../model/plan/reasons";
 
 /** Undefined if the step issues no new secret, or if the plan does not show who checks it. */

@@ -9,14 +9,14 @@ import { Consumer, CredentialReport, Report } from "./report";
 import { schedulesOf } from "./schedules";
 import { waitingIn } from "./waiting";
 import { factsOf } from "../../catalog";
+import { typeOf } from "../../model/graph";
 import { pathIn } from "../../model/place";
 import { Constructs } from "../../model/plan/constructs";
 import { Credential, credentialsOf } from "../../model/plan/credentials";
 import { Plan } from "../../model/plan/format";
-import { PlanGraph } from "../../model/plan/plan-graph";
 import { Instance } from "../../model/plan/instances";
-import { typeOf } from "../../model/graph";
 import { CredentialAction } from "../../model/plan/outcomes";
+import { PlanGraph } from "../../model/plan/plan-graph";
 
 function notesOf(plan: Plan, { behindLocals }: Consumers): string[] {
   const deferred = (plan.deferred_changes ?? []).map(({ resource_change }) => factsOf(`${resource_change?.type}`).role);

@@ -2,12 +2,12 @@
 import { ScheduleReport } from "./report";
 import { stragglersOf } from "./stragglers";
 import { alwaysRenews, expiryOf, factsOf, timeOf } from "../../catalog";
+import { blockOf, typeOf } from "../../model/graph";
 import { hasExpired, hasOldReader } from "../../model/plan/clocks";
 import type { Credential } from "../../model/plan/credentials";
 import { Plan } from "../../model/plan/format";
-import { PlanGraph } from "../../model/plan/plan-graph";
 import { Instance, remains } from "../../model/plan/instances";
-import { blockOf, typeOf } from "../../model/graph";
+import { PlanGraph } from "../../model/plan/plan-graph";
 import { getsSameSecret } from "../../model/plan/same-secret";
 import { writeOnlyArguments } from "../../model/plan/stores";
 import { valuesAt } from "../../terraform/private/paths";

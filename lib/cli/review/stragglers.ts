@@ -1,8 +1,8 @@
 /** The credentials that are meant to rotate with an expired clock, and that the plan leaves as they are. */
 import { isVersionArgument, triggersOf } from "../../catalog";
 import type { Credential } from "../../model/plan/credentials";
-import { PlanGraph } from "../../model/plan/plan-graph";
 import { Instance } from "../../model/plan/instances";
+import { PlanGraph } from "../../model/plan/plan-graph";
 import { Source } from "../../model/plan/references";
 import { append } from "../../terraform/private/paths";
 
@@ -25,7 +25,11 @@ function driversOf(graph: PlanGraph, instance: Instance): (Pick<Source, "block">
 }
 
 /** By clock, the addresses of those credentials. */
-export function stragglersOf(graph: PlanGraph, credentials: Credential[], expired: Set<Instance>): Map<Instance, string[]> {
+export function stragglersOf(
+  graph: PlanGraph,
+  credentials: Credential[],
+  expired: Set<Instance>,
+): Map<Instance, string[]> {
   const blocks = new Set([...expired].map(({ block }) => block));
   const found = new Map<Instance, string[]>();
   for (const { instance, action, owner } of credentials) {

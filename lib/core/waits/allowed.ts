@@ -6,8 +6,8 @@ import { Calendar, minutesOpen, WEEKDAYS, Window } from "../../calendar/calendar
 import { stretchesOf } from "../../calendar/zones";
 import { Props } from "../../props";
 import { Hcl } from "../../terraform";
-import { isPostponing } from "../private/signals";
 import { notBefore, NOW } from "../../terraform/private/times";
+import { isPostponing } from "../private/signals";
 
 const WEEK = 7 * 1440;
 

@@ -1,6 +1,6 @@
 /** Whether a `time_rotating` in a plan has expired. */
-import { PlanGraph } from "./plan-graph";
 import { Instance } from "./instances";
+import { PlanGraph } from "./plan-graph";
 import { timeOf } from "../../catalog";
 import { stringsIn } from "../../terraform/private/paths";
 

@@ -4,8 +4,8 @@
  * The description lists a construct's blocks, but not those that this plan removes from it, nor does that of 1.1.0. Those
  * are told by their names, which all start with the construct's ids, together with a dependency on or of its markers.
  */
-import { PlanGraph } from "./plan-graph";
 import { Instance, remains } from "./instances";
+import { PlanGraph } from "./plan-graph";
 import { blockOf, typeOf } from "../graph";
 import { changedTriggers } from "./wiring";
 import { factsOf } from "../../catalog";

@@ -1,9 +1,9 @@
 /** Which resources are credentials, and which of their secrets the plan ends. */
 import { Constructs } from "./constructs";
 import { stepOf } from "./generations";
-import { PlanGraph } from "./plan-graph";
 import { changes, Instance, isSensitive, isUnknown, secretsIn } from "./instances";
 import { CredentialAction, Outcomes, OUTSIDE, Subject, withVersions } from "./outcomes";
+import { PlanGraph } from "./plan-graph";
 import { Reason, Reasons } from "./reasons";
 import { storesOf } from "./stores";
 import { markersOn } from "./wiring";

@@ -4,9 +4,9 @@
  * Its blocks have one instance for each generation. So a create is a rotation, a delete is the end of an older
  * generation, and when a generation becomes the current one, only the marker that consumers read through changes.
  */
-import { PlanGraph } from "./plan-graph";
 import { changes, Instance, isUnknown, remains } from "./instances";
 import { CredentialAction } from "./outcomes";
+import { PlanGraph } from "./plan-graph";
 import { Reason, Reasons, REVOKED, SWITCHED, UNFINISHED } from "./reasons";
 import { GenerationBlocks } from "../../terraform/private/description-format";
 import { valuesAt } from "../../terraform/private/paths";

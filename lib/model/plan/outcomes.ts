@@ -1,8 +1,8 @@
 /** What a plan does to one credential, and whether that is meant as a rotation. */
 import { hasExpired } from "./clocks";
 import { Constructs, Owner } from "./constructs";
-import { PlanGraph } from "./plan-graph";
 import { changes, Instance, isUnknown, remains, secretsIn } from "./instances";
+import { PlanGraph } from "./plan-graph";
 import { typeOf } from "../graph";
 import { Reason, Reasons, SWITCHED, UNFINISHED } from "./reasons";
 import { getsSameSecret } from "./same-secret";

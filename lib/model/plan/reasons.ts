@@ -1,7 +1,7 @@
 /** Why a resource changes: followed back through markers and generators to where the change starts. */
 import { hasExpired } from "./clocks";
-import { PlanGraph } from "./plan-graph";
 import { changes, Instance, isUnknown, remains, REVOKE_WAS_SET } from "./instances";
+import { PlanGraph } from "./plan-graph";
 import { changedTriggers, replaceTriggersOf } from "./wiring";
 import { triggersOf } from "../../catalog";
 import { within } from "../../terraform/private/paths";

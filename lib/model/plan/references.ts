@@ -1,8 +1,8 @@
 /** What each resource's arguments read, followed through module variables and outputs. A plan shows no locals. */
 import { ConfigBlock, ConfigModule } from "./format";
-import { blockOf } from "../graph";
 import { DESCRIPTION_VARIABLE, parseDescription } from "../../terraform/private/description-format";
 import { blockSteps, isObject, pathOf, stepsOf } from "../../terraform/private/paths";
+import { blockOf } from "../graph";
 
 export interface Source {
   /** A resource's block. */

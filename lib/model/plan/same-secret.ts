@@ -1,6 +1,6 @@
 /** Tells a write that only sends a secret again, which is no rotation. */
-import { PlanGraph } from "./plan-graph";
 import { changes, Instance, isUnknown } from "./instances";
+import { PlanGraph } from "./plan-graph";
 import { typeOf } from "../graph";
 import { Argument } from "./references";
 import { factsOf, isWriteOnly, versionArguments } from "../../catalog";

@@ -4,10 +4,10 @@
  * An ephemeral generator makes up another value in every run. So whatever takes that value through a write-only
  * argument is the credential: raising its version issues a new secret, and deleting it loses the secret for good.
  */
-import { PlanGraph } from "./plan-graph";
 import { Instance } from "./instances";
 import { typeOf } from "../graph";
 import type { Subject } from "./outcomes";
+import { PlanGraph } from "./plan-graph";
 import { factsOf, isVersionArgument, isWriteOnly } from "../../catalog";
 import { append } from "../../terraform/private/paths";
 

@@ -1,6 +1,6 @@
 /** Follows a resource to the markers that this library puts around it. */
-import { PlanGraph } from "./plan-graph";
 import { changes, Instance } from "./instances";
+import { PlanGraph } from "./plan-graph";
 import { MarkerRole } from "../../terraform/private/description-format";
 import { isObject } from "../../terraform/private/paths";
 

@@ -13,7 +13,7 @@ interface Kind {
   /** The Kubernetes Secret of the example. */
   secret: string;
   /** Whether what that Secret once held still works. */
-  works(ws: Workspace, held: Held): Promise<boolean>;
+  works: (ws: Workspace, held: Held) => Promise<boolean>;
   /** The arguments of a raw resource, the attribute of it that the Secret must get, and the arguments for moving it in. */
   raw: [body: string, attribute: string, ...more: string[]];
 }

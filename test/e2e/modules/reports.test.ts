@@ -71,7 +71,7 @@ describe("ibm-service-credential", () => {
       ws
         .standIn("ibm")
         .read()
-        .secrets.map((one: any) => one.credentials.apikey),
+        .secrets.map((one: { credentials: { apikey: string } }) => one.credentials.apikey),
     );
     expect(ws.standIn("ibm").writes("create")).toHaveLength(issued);
   };

@@ -4,11 +4,11 @@ import { Rule, Violation } from "./rule";
 import { isAccount, periodInWords, periodOfClock, periodOfService, ReadValue } from "../../../catalog";
 import type { Rotation, RotationSchedule } from "../../../core";
 import { Block } from "../../../model/configuration";
+import { closure } from "../../../model/graph";
 import { Duration, Props } from "../../../props";
 import { FindingLevel } from "../../finding";
 import { CheckedStack } from "../checked-stack";
 import { driversOf } from "../wiring";
-import { closure } from "../../../model/graph";
 
 export function requireMaxAge(scope: IConstruct, prop: string, maxAge: Duration): void {
   Props.requireDuration(scope, prop, maxAge, { min: Duration.minutes(1), max: Duration.days(36500) });

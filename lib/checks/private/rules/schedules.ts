@@ -2,12 +2,12 @@
 import { Rule } from "./rule";
 import { alwaysRenews, expiryOf, isVersionArgument, timeOf, triggersOf } from "../../../catalog";
 import { Block, Reference } from "../../../model/configuration";
+import { closure } from "../../../model/graph";
 import { stringsIn } from "../../../terraform/private/paths";
 import { isLiteral } from "../../../terraform/private/scan";
 import { FindingLevel } from "../../finding";
 import { CheckedStack } from "../checked-stack";
 import { driversOf } from "../wiring";
-import { closure } from "../../../model/graph";
 
 const USE_SCHEDULE = "use a RotationSchedule: its version as the value, or its replaceOnRotation()";
 const NEW_IN_EVERY_RUN = ["timestamp", "plantimestamp", "uuid"];

@@ -2,10 +2,10 @@
 import { Rule } from "./rule";
 import { isWriteOnly, SECRET_NAME, secretsOf, TRIGGER_ARGUMENTS, versionArguments } from "../../../catalog";
 import { Block, Configuration, Expression, reads, Reference } from "../../../model/configuration";
+import { closure } from "../../../model/graph";
 import { within } from "../../../terraform/private/paths";
 import { FindingLevel } from "../../finding";
 import { follows, secretArguments } from "../wiring";
-import { closure } from "../../../model/graph";
 
 /** Functions whose result does not give their argument away. */
 export const ONE_WAY = /^((base64)?sha\d+|md5|bcrypt|length|keys|can)$/;

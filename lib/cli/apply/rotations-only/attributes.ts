@@ -17,8 +17,8 @@ import { agrees, childOf, contains, hasDrifted, isEmpty, isNull, keysOf, OPEN, S
 import { argumentOf, Wiring } from "./wiring";
 import { isWriteOnly } from "../../../catalog";
 import { Configuration } from "../../../model/configuration";
-import { PlanGraph } from "../../../model/plan/plan-graph";
 import { Instance } from "../../../model/plan/instances";
+import { PlanGraph } from "../../../model/plan/plan-graph";
 import { isObject, valuesAt, within } from "../../../terraform/private/paths";
 
 export const CHANGES = "would change";

@@ -4,8 +4,8 @@ import { PLACEHOLDER } from "./stand-ins";
 import { childOf, keysOf } from "./values";
 import { Credential } from "../../../model/plan/credentials";
 import { issuedAt } from "../../../model/plan/generations";
-import { PlanGraph } from "../../../model/plan/plan-graph";
 import { Instance, secretsIn } from "../../../model/plan/instances";
+import { PlanGraph } from "../../../model/plan/plan-graph";
 import { formsOf, SecretFinder } from "../../../model/secret-finder";
 import { stringsIn } from "../../../terraform/private/paths";
 

@@ -4,10 +4,10 @@ import { Owners } from "./owners";
 import { childOf, hasDrifted, OPEN } from "./values";
 import { factsOf } from "../../../catalog";
 import { Configuration, Reference } from "../../../model/configuration";
-import { Plan } from "../../../model/plan/format";
-import { PlanGraph } from "../../../model/plan/plan-graph";
-import { Instance, resourcesOf } from "../../../model/plan/instances";
 import { blockOf, typeOf } from "../../../model/graph";
+import { Plan } from "../../../model/plan/format";
+import { Instance, resourcesOf } from "../../../model/plan/instances";
+import { PlanGraph } from "../../../model/plan/plan-graph";
 import { append, Json } from "../../../terraform/private/paths";
 
 export class Outside {

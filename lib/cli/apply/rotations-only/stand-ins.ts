@@ -8,8 +8,8 @@ import { Owners } from "./owners";
 import { childOf, contains, keysOf } from "./values";
 import { Configuration } from "../../../model/configuration";
 import { issuedAt } from "../../../model/plan/generations";
-import { PlanGraph } from "../../../model/plan/plan-graph";
 import { Instance, REVOKE_WAS_SET } from "../../../model/plan/instances";
+import { PlanGraph } from "../../../model/plan/plan-graph";
 import { quote } from "../../../terraform/private/literal";
 import { append, isObject, stepsOf } from "../../../terraform/private/paths";
 

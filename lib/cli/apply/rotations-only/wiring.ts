@@ -3,8 +3,8 @@
 import { Owners } from "./owners";
 import { TRIGGER_ARGUMENTS } from "../../../catalog";
 import { Block, Configuration } from "../../../model/configuration";
-import { PlanGraph } from "../../../model/plan/plan-graph";
 import { Instance } from "../../../model/plan/instances";
+import { PlanGraph } from "../../../model/plan/plan-graph";
 import { blockAddress, stringsIn } from "../../../terraform/private/paths";
 import { scan } from "../../../terraform/private/scan";
 

@@ -11,10 +11,10 @@ import { EACH, Markers, markersFor } from "./memory";
 import { after, Timetable } from "./timetable";
 import { Duration } from "../../../props";
 import { Hcl, Remedy, Resources, RunMarker } from "../../../terraform";
-import { postponingOption } from "../../private/signals";
 import { lateString } from "../../../terraform/private/expression";
 import { Ids } from "../../../terraform/private/ids";
 import { notBefore, NOW } from "../../../terraform/private/times";
+import { postponingOption } from "../../private/signals";
 import type { KeepPreviousOptions } from "../../rotation-strategy";
 import { StrategyContext } from "../wiring";
 
