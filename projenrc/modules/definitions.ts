@@ -148,14 +148,14 @@ export const MODULES: Record<string, Definition> = {
   secret: {
     summary: "A random token or webhook secret.",
     page: "secret",
-    movingIn: "Set `adopted = true` in the same edit.",
+    movingIn: "Set `adopted = true` in the same edit, so that `status` does not take the secret for a new one.",
     build: secret(false),
   },
   "secret-keep-previous": {
     summary:
       "A random token or webhook secret. After each rotation, `previous_value` has the one before for `keep_previous_days`.",
     page: "secret",
-    movingIn: "Set `adopted = true` in the same edit.",
+    movingIn: "Set `adopted = true` in the same edit, so that `status` does not take the secret for a new one.",
     build: secret(true),
   },
   "iam-access-key": {
