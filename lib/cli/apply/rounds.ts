@@ -8,6 +8,7 @@ import { Focus, Obstacle, select, Selection, targetsWithout } from "./selection"
 import { Session } from "./session";
 import { Diagnostic, movesIn, stopsIn } from "./stops";
 import { blockOf } from "../../model/graph";
+import { Plan } from "../../model/plan/format";
 import { PlanGraph } from "../../model/plan/plan-graph";
 import { waitText } from "../review/render";
 import { WaitReport } from "../review/report";
@@ -31,6 +32,10 @@ export interface Goal {
   readonly policy?: Policy;
   /** Whether to end before the apply. */
   readonly isDryRun?: boolean;
+  /** The control plan to judge by, in place of a new one. See `attributes.ts`. */
+  readonly control?: Plan;
+  /** Runs before each apply. */
+  prepare?(graph: PlanGraph): Promise<void>;
   /** Gets the changes that follow from no rotation, and returns those that still stand, or nothing to plan again. */
   excuse?(others: OtherChange[], graph: PlanGraph): OtherChange[] | undefined;
 }
@@ -217,7 +222,7 @@ export class Rounds {
   private async others({ plan, graph }: Reviewed, targets?: string[]): Promise<OtherChange[] | undefined> {
     const { config, terraform } = this.session;
     const others = this.goal.rotationsOnly
-      ? await otherChanges(plan, graph, config, terraform, targeting(targets))
+      ? await otherChanges(plan, graph, config, terraform, targeting(targets), this.goal.control)
       : [];
     return this.goal.excuse ? this.goal.excuse(others, graph) : others;
   }
@@ -233,6 +238,7 @@ export class Rounds {
   }
 
   private async apply(reviewed: Reviewed, remedies: string[]): Promise<void> {
+    await this.goal.prepare?.(reviewed.graph);
     this.last = (await this.applier.apply(reviewed, remedies)) ? "applied" : "stopped";
     this.applies++;
   }

@@ -150,12 +150,16 @@ export class Terraform {
     return result;
   }
 
-  /** A plan of the configuration against the state as it is saved. Undefined if that plan fails. */
-  async control(further: string[]): Promise<Plan | undefined> {
+  /**
+   * A plan of the configuration against the state as it is saved. Undefined if that plan fails.
+   *
+   * @param timeout The milliseconds after which it is interrupted.
+   */
+  async control(further: string[], timeout?: number): Promise<Plan | undefined> {
     const file = path.join(this.folder, "control");
     const options = this.named(...VARIABLES, "state", "lock", "lock-timeout", "parallelism");
     const args = ["plan", "-input=false", "-refresh=false", ...options, ...serial(further), `-out=${file}`];
-    const { code } = await this.overridden(() => this.run(args));
+    const { code } = await this.overridden(() => this.run(args, "hidden", "", timeout));
     return code === 0 ? this.read(file) : undefined;
   }
 
@@ -228,11 +232,19 @@ export class Terraform {
   }
 
   /** Throws after an interrupt, and for a failure that has nothing to do with the stack's resources. */
-  private async run(args: string[], output: "shown" | "hidden" = "hidden", input = ""): Promise<Result> {
+  private async run(
+    args: string[],
+    output: "shown" | "hidden" = "hidden",
+    input = "",
+    timeout?: number,
+  ): Promise<Result> {
     this.stopIfInterrupted();
     const isQuiet = output === "shown" && !this.isVerbose;
     const [command, ...rest] = args;
-    const child = await this.program.start([command, ...(isQuiet ? ["-json"] : []), ...rest], { detached: OWN_GROUP });
+    const child = await this.program.start([command, ...(isQuiet ? ["-json"] : []), ...rest], {
+      detached: OWN_GROUP,
+      timeout,
+    });
     this.interrupts.watch(child);
     const log = new Log(this.warned);
     let [stdout, stderr] = ["", ""];

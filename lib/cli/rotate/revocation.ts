@@ -9,15 +9,19 @@ import { Configuration } from "../../model/configuration";
 import { Dependencies } from "../../model/dependencies";
 import { blockOf, resourceOf, typeOf } from "../../model/graph";
 import { moduleOf } from "../../model/place";
+import { Plan } from "../../model/plan/format";
 import { PlanGraph } from "../../model/plan/plan-graph";
 import { REVOKE_VARIABLE } from "../../terraform/private/description-format";
 
 import { stringsIn, valuesAt, within } from "../../terraform/private/paths";
 import { Applier } from "../apply/applier";
 import { Ending, EXIT } from "../apply/ending";
-import { MOVED, OtherChange } from "../apply/rotations-only";
+import { MOVED, OtherChange, stilling } from "../apply/rotations-only";
 import { Goal, Rounds } from "../apply/rounds";
 import { Session } from "../apply/session";
+
+/** How long a reader whose service does not answer can delay the first run. */
+const CONTROL_MS = 20_000;
 
 /** The option that tells the stack's wiring which rotations are revocations. A module has a marker for that. */
 export function revoking(named: Named[]): string[] {
@@ -74,8 +78,12 @@ export async function revoke(session: Session, named: Named[]): Promise<string[]
     ...named.flatMap(({ rotations }) => rotations.flatMap((one) => one.revoke ?? [])),
   ];
   const targets = targetsOf(session.config, named, replacing);
+  // Afterwards every reader has a change, and only a plan from before can show that none of them was edited.
+  let control: Promise<Plan | undefined> | undefined;
   const ending: Goal = {
     ...common,
+    prepare: async (graph) =>
+      void (await (control ??= session.terraform.control(stilling(graph, session.config), CONTROL_MS))),
     replacing,
     targets,
     excuse: (others, graph) => excuse(session, others, graph, true),
@@ -94,7 +102,7 @@ export async function revoke(session: Session, named: Named[]): Promise<string[]
   const focus = { blocks: named.flatMap(({ blocks }) => blocks.map(blockOf)), leavesReaders: true };
   const delivery = new Rounds(
     session,
-    { ...common, focus, excuse: (others, graph) => excuse(session, others, graph, false) },
+    { ...common, focus, control: await control, excuse: (others, graph) => excuse(session, others, graph, false) },
     applier,
   );
   problems.push(...(await attempt(delivery)).filter((line) => !line.startsWith("Left alone")));

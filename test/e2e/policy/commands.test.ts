@@ -1,11 +1,13 @@
 /** `credential-lifecycle rotate` and `revoke`. */
 import * as fs from "fs";
 import * as path from "path";
-import { TerraformOutput } from "cdktf";
+import { setTimeout as sleep } from "timers/promises";
+import { Fn, TerraformOutput } from "cdktf";
 import { command, STRATEGIES, Team, windowIn } from "./team";
 import * as lib from "../../../lib";
-import { ALL_TOOLS, BOTH_TOOLS, lab, postgres, scenario, Stacks } from "../../lab";
+import { ALL_TOOLS, BOTH_TOOLS, lab, ONCE_IN_GRID, postgres, scenario, Stacks } from "../../lab";
 import { lastRelease } from "../../releases/releases";
+import { VerbatimResource } from "../../verbatim";
 
 const journalOf = (file: string) =>
   fs
@@ -168,3 +170,45 @@ scenario("revoke names the stack that still holds the old value, and apply takes
   await command(ws, 0, "apply", "project");
   expect(web.output("version")).not.toBe(first);
 });
+
+scenario("revoke takes a key out of the copies that list every generation or hold a digest of it", async (ws) => {
+  ws.synth((stack) => {
+    const strategy = lib.RotationStrategy.keepPrevious({ duration: lib.Duration.days(7) });
+    const token = new lib.RotatingSecret(stack, "Token", { strategy });
+    token.deliverTo(lib.Delivery.kubernetesSecret({ namespace: ws.id, name: "all", keys: { all: "all_value" } }));
+    const data = { digest: Fn.sha256(token.value.unsafeUnwrap()) };
+    new VerbatimResource(stack, "digest", "kubernetes_secret_v1", {
+      metadata: { namespace: ws.id, name: "digest" },
+      data,
+    });
+  });
+  const all = async (): Promise<string[]> => JSON.parse((await ws.kubernetes.secret(ws.id, "all")).all);
+  await ws.apply();
+  await command(ws, 0, "rotate", "Token");
+  const leaked = await all();
+  await command(ws, 0, "revoke", "Token", "--reason", "leak");
+  const live = await all();
+  expect([leaked.length, live.length, leaked.includes(live[0])]).toEqual([2, 1, false]);
+  await ws.requireEmptyPlan();
+});
+
+scenario(
+  "a reader whose service does not answer delays a revocation only for a while",
+  async (ws) => {
+    const team = new Team(ws, { App: {} });
+    team.more = (stack) => stack.addOverride("data.kubernetes_namespace_v1.own", { metadata: { name: ws.id } });
+    await team.start();
+    const leaked = await team.held("App");
+    let release!: () => void;
+    void ws.kubernetes.hold(new RegExp(`^GET /api/v1/namespaces/${ws.id}$`), new Promise<void>((resolve) => (release = resolve)));
+    const revoking = ws.cli("revoke", "App", "--reason", "leak", "--auto-approve");
+    while (await postgres.logsIn(leaked)) {
+      await sleep(1000);
+    }
+    release();
+    expect((await revoking).code).toBe(0);
+    await ws.converge();
+    expect(await team.rotated()).toEqual(["App"]);
+  },
+  ONCE_IN_GRID,
+);

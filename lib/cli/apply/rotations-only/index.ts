@@ -31,17 +31,21 @@ export interface OtherChange {
 }
 
 export const MOVED = "would be moved";
-/** @param targets The `-target` options that the plan was made with. */
+/**
+ * @param targets The `-target` options that the plan was made with.
+ * @param earlier A control plan from before the rotation, if an earlier run has made that.
+ */
 export async function otherChanges(
   plan: Plan,
   graph: PlanGraph,
   stack: Configuration,
   terraform: Pick<Terraform, "control" | "evaluate" | "schemas">,
   targets: string[],
+  earlier?: Plan,
 ): Promise<OtherChange[]> {
   const owners = new Owners(graph);
   const credentials = credentialsOf(graph, new Constructs(graph));
-  const control = await terraform.control([...targets, ...stilling(graph, stack)]);
+  const control = earlier ?? (await terraform.control([...targets, ...stilling(graph, stack)]));
   const evidence: Evidence = {
     graph,
     stack,
@@ -88,7 +92,7 @@ export async function otherChanges(
 }
 
 /** The options with which a plan makes no rotation that has been waiting, and in a module takes no step at all. */
-function stilling(graph: PlanGraph, stack: Configuration): string[] {
+export function stilling(graph: PlanGraph, stack: Configuration): string[] {
   const pauses = graph.layout.pauses.flatMap((block) => graph.instancesOf(block).filter(isCurrent));
   return [
     ...(stack.blocks.has(`var.${POSTPONE_VARIABLE}`) ? [`-var=${POSTPONE_VARIABLE}=true`] : []),
