@@ -80,10 +80,13 @@ export async function revoke(session: Session, named: Named[]): Promise<string[]
   const targets = targetsOf(session.config, named, replacing);
   // Afterwards every reader has a change, and only a plan from before can show that none of them was edited.
   let control: Promise<Plan | undefined> | undefined;
+  const unrevoked = revoking(named).length > 0 ? [`-var=${REVOKE_VARIABLE}=[]`] : [];
+  const prepare = async (graph: PlanGraph): Promise<void> => {
+    await (control ??= session.terraform.control([...unrevoked, ...stilling(graph, session.config)], CONTROL_MS));
+  };
   const ending: Goal = {
     ...common,
-    prepare: async (graph) =>
-      void (await (control ??= session.terraform.control(stilling(graph, session.config), CONTROL_MS))),
+    prepare,
     replacing,
     targets,
     excuse: (others, graph) => excuse(session, others, graph, true),

@@ -1,7 +1,7 @@
 /** `credential-lifecycle rotate` and `revoke`. */
 import * as fs from "fs";
 import * as path from "path";
-import { setTimeout as sleep } from "timers/promises";
+
 import { Fn, TerraformOutput } from "cdktf";
 import { command, STRATEGIES, Team, windowIn } from "./team";
 import * as lib from "../../../lib";
@@ -199,14 +199,9 @@ scenario(
     team.more = (stack) => stack.addOverride("data.kubernetes_namespace_v1.own", { metadata: { name: ws.id } });
     await team.start();
     const leaked = await team.held("App");
-    let release!: () => void;
-    void ws.kubernetes.hold(new RegExp(`^GET /api/v1/namespaces/${ws.id}$`), new Promise<void>((resolve) => (release = resolve)));
-    const revoking = ws.cli("revoke", "App", "--reason", "leak", "--auto-approve");
-    while (await postgres.logsIn(leaked)) {
-      await sleep(1000);
-    }
-    release();
-    expect((await revoking).code).toBe(0);
+    ws.kubernetes.fail(new RegExp(`^GET /api/v1/namespaces/${ws.id}$`), 1, () => new Promise(() => undefined));
+    await command(ws, 0, "revoke", "App", "--reason", "leak");
+    expect([await postgres.logsIn(leaked), ws.kubernetes.heal()]).toEqual([false, []]);
     await ws.converge();
     expect(await team.rotated()).toEqual(["App"]);
   },
