@@ -153,12 +153,21 @@ export class Terraform {
   /**
    * A plan of the configuration against the state as it is saved. Undefined if that plan fails.
    *
-   * @param timeout The milliseconds after which it is interrupted.
+   * @param timeout The milliseconds after which it is killed. It then takes no lock, which it could not release.
    */
   async control(further: string[], timeout?: number): Promise<Plan | undefined> {
     const file = path.join(this.folder, "control");
     const options = this.named(...VARIABLES, "state", "lock", "lock-timeout", "parallelism");
-    const args = ["plan", "-input=false", "-refresh=false", ...options, ...serial(further), `-out=${file}`];
+    const unlocked = timeout ? ["-lock=false"] : [];
+    const args = [
+      "plan",
+      "-input=false",
+      "-refresh=false",
+      ...options,
+      ...unlocked,
+      ...serial(further),
+      `-out=${file}`,
+    ];
     const { code } = await this.overridden(() => this.run(args, "hidden", "", timeout));
     return code === 0 ? this.read(file) : undefined;
   }
@@ -241,11 +250,12 @@ export class Terraform {
     this.stopIfInterrupted();
     const isQuiet = output === "shown" && !this.isVerbose;
     const [command, ...rest] = args;
-    const child = await this.program.start([command, ...(isQuiet ? ["-json"] : []), ...rest], {
-      detached: OWN_GROUP,
-      timeout,
-    });
+    const child = await this.program.start([command, ...(isQuiet ? ["-json"] : []), ...rest], { detached: OWN_GROUP });
     this.interrupts.watch(child);
+    // After an interrupt Terraform would wait for its providers, so they are killed with it.
+    const kill = (): boolean => process.kill((OWN_GROUP ? -1 : 1) * child.pid!, "SIGKILL");
+    const timer = timeout ? setTimeout(kill, timeout) : undefined;
+    child.once("exit", () => clearTimeout(timer));
     const log = new Log(this.warned);
     let [stdout, stderr] = ["", ""];
     if (output === "shown") {

@@ -199,7 +199,7 @@ scenario(
     team.more = (stack) => stack.addOverride("data.kubernetes_namespace_v1.own", { metadata: { name: ws.id } });
     await team.start();
     const leaked = await team.held("App");
-    ws.kubernetes.fail(new RegExp(`^GET /api/v1/namespaces/${ws.id}$`), 1, () => new Promise(() => undefined));
+    ws.kubernetes.fail(new RegExp(`^GET /api/v1/namespaces/${ws.id}(?!/)`), 1, () => new Promise(() => undefined));
     await command(ws, 0, "revoke", "App", "--reason", "leak");
     expect([await postgres.logsIn(leaked), ws.kubernetes.heal()]).toEqual([false, []]);
     await ws.converge();
