@@ -141,6 +141,23 @@ scenario("the previous login outlives a reader that could not be written", async
   expect(await works(ws, first)).toBe(false);
 });
 
+scenario(
+  "an old IAM key outlives a reader that could not be written",
+  async (ws) => {
+    start(ws).writeHcl(example("iam-access-key"));
+    await ws.apply();
+    const first = await ws.kubernetes.secret(ws.id, "aws");
+    ws.advance(91);
+    ws.kubernetes.fail(/^PATCH \S*\/secrets\/aws/);
+    await ws.failedApply();
+    expect(await ws.aws.accessKeys(ws.id)).toContain(first.AWS_ACCESS_KEY_ID);
+    await reviewedApply(ws);
+    const { AWS_ACCESS_KEY_ID: second } = await ws.kubernetes.secret(ws.id, "aws");
+    expect([await ws.aws.accessKeys(ws.id), second === first.AWS_ACCESS_KEY_ID]).toEqual([[second], false]);
+  },
+  ONCE_IN_GRID,
+);
+
 scenario("the manual's first call works from a git URL, with no Node", async (ws) => {
   const root = path.join(__dirname, "../../..");
   const repository = ws.file("repository");
