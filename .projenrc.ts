@@ -76,7 +76,7 @@ const project = new cdk.JsiiProject({
     "esbuild@^0.28",
     "tsx@^4",
   ],
-  gitignore: ["/.lab/", "cdktf.out/"],
+  gitignore: ["/.lab/", "/artifacts/", "cdktf.out/"],
 });
 
 // Later releases of jsii-rosetta need Node 22.
