@@ -11,7 +11,7 @@ import { postgres, remedies, scenario, Workspace } from "../../lab";
 import { Login } from "../../lab/postgres";
 
 /** A walk with an even seed has `activateAfter`. From the seed 3 on, a walk also has a window, holds and commands. */
-const SEEDS = (process.env.MODEL_SEEDS ?? "1,2,3").split(",").map(Number);
+const SEEDS = (process.env.MODEL_SEEDS ?? (process.env.LAB_GRID ? "1,2,3" : "2,3")).split(",").map(Number);
 const STEPS = Number(process.env.MODEL_STEPS ?? 10);
 
 const POSTPONE = "-var=credential_lifecycle_postpone=true";

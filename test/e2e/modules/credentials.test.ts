@@ -70,7 +70,7 @@ describe.each(Object.entries(KINDS))("%s", (kind, { secret, works, raw: [body, a
         await ws.converge();
         expect(await working(ws, second, await held(ws))).toEqual([false, true]);
       },
-      isSlow ? { ...GRID_ONLY, always: keeps ? ["terraform"] : [] } : ALL_TOOLS,
+      isSlow || !keeps ? GRID_ONLY : ALL_TOOLS,
     );
 
     if (name !== "postgresql-user-keep-previous") {

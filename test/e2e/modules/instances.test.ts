@@ -5,7 +5,7 @@ import { example, reviewedApply, setVariables } from "./support";
 import * as lib from "../../../lib";
 import { ZONE_RULES } from "../../../lib/calendar/zone-rules";
 import { VariableWindow } from "../../../lib/core/waits/variable-window";
-import { ALL_TOOLS, BOTH_TOOLS, postgres, scenario, Workspace } from "../../lab";
+import { ALL_TOOLS, BOTH_TOOLS, GRID_ONLY, postgres, scenario, Workspace } from "../../lab";
 import { addMissingProviders } from "../../lab/providers";
 import { command, windowIn } from "../policy/team";
 
@@ -82,7 +82,7 @@ for (const name of ["postgresql-user", "postgresql-user-keep-previous"]) {
       await command(ws, 0, "apply", "--allow-destroy", 'module.user["b"]');
       expect(await postgres.roles(`${ws.id}b`)).toEqual([]);
     },
-    BOTH_TOOLS,
+    name.endsWith("keep-previous") ? BOTH_TOOLS : GRID_ONLY,
   );
 }
 
