@@ -142,7 +142,7 @@ export const MODULES: Record<string, Definition> = {
     summary: `A PostgreSQL user with a new login for each rotation. ${KEEPS}`,
     page: "postgresql",
     movingIn:
-      "This module starts with a new login. Move a live role into `postgresql-user` first. Then change the call's `source` to this module and confirm the switch, which keeps the old password for `keep_previous_days`.",
+      "This module starts with a new login. Move a live role into `postgresql-user` first. Then change the call's `source` to this module. That rotates once, and keeps the old password for `keep_previous_days`.",
     build: postgresqlUser(true),
   },
   secret: {
