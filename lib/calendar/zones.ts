@@ -3,6 +3,8 @@
 export const MINUTE = 60_000;
 export const DAY = 1440 * MINUTE;
 
+export const rfc3339 = (time: number): string => new Date(time).toISOString().replace(/\.\d+Z$/, "Z");
+
 /** The years that a table covers. Before them its first offset holds, and after them its last. */
 const [FIRST, LAST] = [Date.UTC(2025, 0), Date.UTC(2100, 0)];
 

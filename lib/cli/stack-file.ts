@@ -12,17 +12,8 @@ export function configurationIn(folder: string): Configuration {
     .filter(isObject)
     .flatMap(({ Key, Dir }) => {
       const json = Key && readJson(path.resolve(folder, `${Dir}`, STACK_FILE));
-      return json
-        ? [
-            [
-              `${`${Key}`
-                .split(".")
-                .map((name) => `module.${name}.`)
-                .join("")}`,
-              new Configuration(json as Json),
-            ] as const,
-          ]
-        : [];
+      const prefix = `module.${`${Key}`.replaceAll(".", ".module.")}.`;
+      return json ? [[prefix, new Configuration(json as Json)] as const] : [];
     });
   return new Configuration(readJson(path.join(folder, STACK_FILE)), new Map(modules));
 }

@@ -1,4 +1,5 @@
 /** Makes a user's text safe to print. An address or a name can hold any character. */
+import { rfc3339 } from "../calendar/zones";
 
 /** Control, formatting and line-breaking characters, which a terminal or a browser would act on. */
 const ACTIVE = /[\p{C}\p{Zl}\p{Zp}]/gu;
@@ -23,8 +24,12 @@ export function shellWord(text: string): string {
 
 /** A time in milliseconds, in RFC 3339. Null for NaN, and for a time that no date can hold. */
 export function timeText(time = NaN): string | null {
-  const date = new Date(time);
-  return Number.isNaN(date.getTime()) ? null : date.toISOString().replace(/\.\d+Z$/, "Z");
+  return Number.isNaN(new Date(time).getTime()) ? null : rfc3339(time);
+}
+
+/** The lines of a table in Markdown. The cells must be safe already. */
+export function markdownTable(head: string[], rows: string[][]): string[] {
+  return [head, head.map(() => "---"), ...rows].map((cells) => `| ${cells.join(" | ")} |`);
 }
 
 /** JSON on one line, in ASCII alone. */

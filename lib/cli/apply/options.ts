@@ -67,6 +67,9 @@ export interface Options {
   readonly passed: string[];
 }
 
+/** The options that give Terraform its variables. */
+export const variablesIn = ({ passed }: Options): string[] => passed.filter((option) => isNamed(option, ...VARIABLES));
+
 export function parseOptions(args: string[], command: CommandName = "apply"): Options {
   const own: string[] = [];
   const passed: string[] = [];

@@ -7,7 +7,7 @@ import { MOVED, OtherChange, otherChanges } from "./rotations-only";
 import { Focus, Obstacle, select, Selection, targetsWithout } from "./selection";
 import { Session } from "./session";
 import { Diagnostic, movesIn, stopsIn } from "./stops";
-import { blockOf } from "../../model/graph";
+
 import { Plan } from "../../model/plan/format";
 import { PlanGraph } from "../../model/plan/plan-graph";
 import { waitText } from "../review/render";
@@ -39,6 +39,8 @@ export interface Goal {
   /** Gets the changes that follow from no rotation, and returns those that still stand, or nothing to plan again. */
   excuse?(others: OtherChange[], graph: PlanGraph): OtherChange[] | undefined;
 }
+
+const EDIT_ADVICE = "Apply them with a plain apply, or undo the edits.";
 
 const targeting = (targets: string[] = []): string[] => targets.map((address) => `-target=${address}`);
 
@@ -173,9 +175,7 @@ export class Rounds {
       return true;
     }
     await this.apply(reviewed, repairs.replacing);
-    this.done.push(
-      ...repairs.applied((address) => reviewed.graph.instancesOf(blockOf(address)).some(({ isLeftOut }) => !isLeftOut)),
-    );
+    this.done.push(...repairs.applied((address) => reviewed.graph.covers(address)));
     this.asked = [];
     if (reviewed.report.schedules.some(({ status }) => status === "pending")) {
       this.session.dialogue.say(["with its shorter period a schedule is now due, so the next plan rotates."]);
@@ -229,7 +229,7 @@ export class Rounds {
 
   private refuse(others: OtherChange[]): void {
     if (others.length > 0) {
-      const problem = `these changes are not shown to follow from a rotation, so none was applied. ${this.editAdvice}`;
+      const problem = `these changes are not shown to follow from a rotation, so none was applied. ${EDIT_ADVICE}`;
       throw new Ending(EXIT.notRotation, [
         problem,
         ...others.map(({ block, problem: change }) => `${block}: ${change}`),
@@ -305,13 +305,9 @@ export class Rounds {
     this.done.push(`First applied ${step}`);
   }
 
-  private get editAdvice(): string {
-    return "Apply them with a plain apply, or undo the edits.";
-  }
-
   private leftOut(): string {
     return this.code === EXIT.notRotation
-      ? `these changes are not shown to follow from a rotation, so they were left out. ${this.editAdvice}`
+      ? `these changes are not shown to follow from a rotation, so they were left out. ${EDIT_ADVICE}`
       : "a part of the stack was left out, and a person must look at it.";
   }
 

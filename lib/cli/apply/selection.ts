@@ -83,13 +83,12 @@ export function select(graph: PlanGraph, config: Configuration, obstacles: Obsta
     }
   }
 
+  const timed = new Set(acting.filter(({ facts }) => /clock|marker/.test(`${facts.role}`)).map(({ block }) => block));
   /** A clock or a marker that several credentials may share. It changes only for those that are applied. */
-  const isSignal = (block: string): boolean =>
-    !units.has(block) && /clock|marker/.test(`${acting.find((one) => one.block === block)?.facts.role}`);
+  const isSignal = (block: string): boolean => !units.has(block) && timed.has(block);
   const changingAmong = (blocks: Iterable<string>): string[] => [...blocks].filter((block) => changing.has(block));
-  const wanted = focus
-    ? changingAmong(dependencies.downstream(focus.blocks))
-    : [...changing].filter((block) => !isSignal(block));
+  const focused = focus && dependencies.downstream(focus.blocks);
+  const wanted = focused ? changingAmong(focused) : [...changing].filter((block) => !isSignal(block));
   const chosen = closure(
     wanted.filter((block) => !causes.has(block)),
     (block) => {
@@ -123,11 +122,8 @@ export function select(graph: PlanGraph, config: Configuration, obstacles: Obsta
           : [];
       }),
     ),
-    obstacles: focus
-      ? obstacles.filter(
-          (one) =>
-            missed.some((block) => causes.get(block) === one) || dependencies.downstream(focus.blocks).has(one.block),
-        )
+    obstacles: focused
+      ? obstacles.filter((one) => missed.some((block) => causes.get(block) === one) || focused.has(one.block))
       : obstacles,
   };
 }

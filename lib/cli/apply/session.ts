@@ -3,7 +3,7 @@ import * as path from "path";
 import { createInterface } from "readline";
 import { Ending } from "./ending";
 import { Interrupts } from "./interrupts";
-import { isNamed, Options, VARIABLES } from "./options";
+import { Options, variablesIn } from "./options";
 import { Terraform } from "./terraform";
 import { Configuration } from "../../model/configuration";
 import { Journal } from "../journal/journal";
@@ -60,10 +60,7 @@ export class Command {
   async inStack(dir: string, options: Options, work: (session: Session) => Promise<string[]>): Promise<Outcome> {
     let terraform: Terraform | undefined;
     try {
-      const program = new Program(
-        dir,
-        options.passed.filter((option) => isNamed(option, ...VARIABLES)),
-      );
+      const program = new Program(dir, variablesIn(options));
       if (["cloud", "remote"].includes(program.backend().type)) {
         process.stderr.write(this.message(REMOTE_RUNS));
       }

@@ -1,9 +1,10 @@
 /** The `history` command: prints a journal, and what state shows that the journal lacks. */
-import { parseArgs } from "util";
+
 import { FORMATS, Row } from "./formats";
 import { Line, readJournal } from "../journal/journal";
 import { CommandError, failed, messageOf, Outcome } from "../outcome";
 import { foldersOf } from "../stack-folders";
+import { formatNamed, parseStateOptions } from "../state-options";
 import { readFolder } from "../status/folders";
 import { CredentialStatus } from "../status/report";
 import { printable } from "../text";
@@ -28,38 +29,21 @@ Exit code: 0 if all is well, otherwise the sum of
    2  an issue is unrecorded
 `;
 
-const OPTIONS = {
-  format: { type: "string", short: "f", default: "table" },
-  var: { type: "string", multiple: true },
-  "var-file": { type: "string", multiple: true },
-  help: { type: "boolean", short: "h" },
-} as const;
-
 /** A service's clock and that of the machine which applied may differ by this much. */
 const SKEW = 5 * 60_000;
 
 export async function run(args: string[], now = Date.now()): Promise<Outcome> {
   try {
-    const spelled = args.map((arg) => arg.replace(/^-(?=var(-file)?(=|$))/, "--"));
-    const { values, positionals, tokens } = parseArgs({
-      args: spelled,
-      options: OPTIONS,
-      allowPositionals: true,
-      tokens: true,
-    });
+    const { values, positionals, variables } = parseStateOptions(args, {});
     const [file, ...dirs] = positionals;
-    const render = FORMATS.get(values.format.toLowerCase());
     if (values.help) {
       return { code: 0, stdout: HELP, stderr: "" };
     }
-    if (!render || file === undefined) {
-      const format = `--format: ${JSON.stringify(values.format)} is not known; use table, json, markdown, csv or prometheus`;
-      throw new CommandError(render ? "needs the journal's file; see --help" : format);
+    const render = formatNamed(values.format, FORMATS);
+    if (file === undefined) {
+      throw new CommandError("needs the journal's file; see --help");
     }
     const { lines, unreadable } = readJournal(file);
-    const variables = tokens.flatMap((one) =>
-      one.kind === "option" && /^var/.test(one.name) ? `-${one.name}=${one.value}` : [],
-    );
     const stacks = [];
     for (const folder of dirs.length > 0 ? foldersOf(dirs) : []) {
       stacks.push(await readFolder(folder, now, { variables, needsState: true }));

@@ -2,7 +2,7 @@
 import { Line } from "../journal/journal";
 import { csvText, gauge, labelsOf, Sample } from "../status/records";
 import { aligned } from "../status/tables";
-import { codeSpan, jsonText, printable } from "../text";
+import { codeSpan, jsonText, markdownTable, printable } from "../text";
 
 export interface Row extends Omit<Line, "id" | "who" | "outcome"> {
   readonly who: string | null;
@@ -22,8 +22,11 @@ function table(rows: Row[]): string {
 }
 
 function markdown(rows: Row[]): string {
-  const all = [HEAD, HEAD.map(() => "---"), ...rows.map((row) => cellsOf(row).map(codeSpan))];
-  return `### Credential history\n\n${all.map((cells) => `| ${cells.join(" | ")} |\n`).join("")}`;
+  const lines = markdownTable(
+    HEAD,
+    rows.map((row) => cellsOf(row).map(codeSpan)),
+  );
+  return `### Credential history\n\n${lines.join("\n")}\n`;
 }
 
 function csv(rows: Row[]): string {

@@ -113,7 +113,7 @@ export function eventsIn({ graph, report }: Reviewed, remedies: string[], { stac
   const repairs = new Map([
     ...rows.filter((row) => has(row, UNFINISHED)).map((row) => [nameOf(row), UNFINISHED] as const),
     ...remedies
-      .filter((address) => graph.instancesOf(blockOf(address)).some(({ isLeftOut }) => !isLeftOut))
+      .filter((address) => graph.covers(address))
       .map((address) => [ownerOf(address), `the remedy -replace=${address}`] as const),
   ]);
   return [...[...repairs].map(([name, why]) => event("repair", name, why, [])), ...revocations, ...steps];

@@ -194,7 +194,7 @@ export class Consumers {
   /** For an argument that reads a local, the state's list of dependencies is all that there is to go by. */
   private byDependency(instance: Instance): void {
     const hidden = this.graph.argumentsOf(instance.block).filter(({ isHidden }) => isHidden);
-    if (hidden.length === 0 || this.graph.layout.markers.get(instance.block)?.role === "record") {
+    if (hidden.length === 0 || this.graph.layout.roleOf(instance.block) === "record") {
       return;
     }
     const upstream = instance.dependsOn

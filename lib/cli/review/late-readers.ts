@@ -39,7 +39,7 @@ export function readersOfStaleAttribute(graph: PlanGraph, holder: Instance): [In
   const detail = `it reads ${attribute} of a copy of the secret, which is planned as unchanged`;
   return [...readersOf(graph, holder, ({ path }) => within(path, attribute))]
     .filter(([reader, argument]) => reader.action !== "create" && !isUnknown(reader, argument))
-    .filter(([reader]) => graph.layout.markers.get(reader.block)?.role !== "record")
+    .filter(([reader]) => graph.layout.roleOf(reader.block) !== "record")
     .map(([reader, argument]) => [reader, { address: reader.address, argument, status: "stale", detail }]);
 }
 

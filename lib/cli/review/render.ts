@@ -1,7 +1,7 @@
 /** The three outputs. An address can hold any text in its keys, so each passes through `printable`. */
 import { Consumer, CredentialReport, DeliveryReport, Report, ScheduleReport, WaitReport } from "./report";
 import { exitCodeOf, Failure } from "./verdict";
-import { codeSpan, jsonText, printable } from "../text";
+import { codeSpan, jsonText, markdownTable, printable } from "../text";
 
 const NO_CHANGE = "No credential changes.";
 const STATUS = { stale: "STALE", unknown: "cannot tell", follows: "follows" };
@@ -116,8 +116,7 @@ function markdown(
   { credentials, deliveries = [], schedules, waiting = [], notes }: Report,
   failures: Failure[],
 ): string {
-  const table = (head: string[], rows: string[][]): string[] =>
-    rows.length === 0 ? [] : [head, head.map(() => "---"), ...rows].map((cells) => `| ${cells.join(" | ")} |`);
+  const table = (head: string[], rows: string[][]): string[] => (rows.length === 0 ? [] : markdownTable(head, rows));
   const names = (...texts: (string | undefined)[]): string =>
     texts.flatMap((text) => (text === undefined ? [] : [codeSpan(text)])).join("<br>");
   const rows = credentials.map((row) => [

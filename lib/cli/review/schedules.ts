@@ -46,7 +46,7 @@ function servingClocks(graph: PlanGraph): Set<string> {
       const read = graph.sourcesOf(block).flatMap((source) => graph.instancesOf(source).slice(0, 1));
       // An output may only report the clock's dates. One that hands on a marker is a version.
       read.forEach((marker) => marker.facts.role === "marker" && marker.dependsOn.forEach((by) => serving.add(by)));
-    } else if (!facts.role || facts.role === "holder" || graph.layout.markers.get(block)?.role === "schedule") {
+    } else if (!facts.role || facts.role === "holder" || graph.layout.roleOf(block) === "schedule") {
       dependsOn.forEach((other) => serving.add(other));
     }
   }

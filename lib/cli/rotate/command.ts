@@ -3,7 +3,7 @@ import { Named, resolve, startersOf } from "./names";
 import { revoke, revoking } from "./revocation";
 import { blockOf } from "../../model/graph";
 import { EXIT } from "../apply/ending";
-import { isNamed, Options, parseOptions, VARIABLES } from "../apply/options";
+import { Options, parseOptions, variablesIn } from "../apply/options";
 import { Rounds } from "../apply/rounds";
 import { Command, Session } from "../apply/session";
 import { CommandError, finish, Outcome } from "../outcome";
@@ -69,11 +69,7 @@ export async function run(name: "rotate" | "revoke", args: string[]): Promise<Ou
     if (name === "revoke" && !options.reason?.trim()) {
       throw new CommandError("needs --reason TEXT, such as the name of the incident");
     }
-    const stacks = await resolve(
-      options.operands,
-      options.dirs,
-      options.passed.filter((option) => isNamed(option, ...VARIABLES)),
-    );
+    const stacks = await resolve(options.operands, options.dirs, variablesIn(options));
     const codes: number[] = [];
     for (const folder of producersFirst([...stacks.keys()])) {
       const named = stacks.get(folder) as Named[];

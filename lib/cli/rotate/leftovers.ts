@@ -30,53 +30,59 @@ export async function leftoversOf(
   const { program } = session.terraform;
   const state = await pullState(program);
   const credentials = [...new Set(named.flatMap((one) => one.credentials))];
-  const found = await Promise.all(
-    credentials.map(async (credential): Promise<Leftovers> => {
-      const { path, resource, parts = [] } = credential;
-      const own = named[0].layout.blocksOf(credential).filter((block) => !isCopy(block, credential));
-      const finder = new SecretFinder(oldSecretsOf(own, applier));
-      const holders = holdersIn(state, finder).filter((holder) => !own.includes(holder));
-      const copies = [
-        ...new Set([...unwrittenCopiesOf(session, credential, applier, pending), ...holders.map(blockOf)]),
-      ].sort();
-      const stacks = await staleStacksOf(program, finder);
-      const facts = factsOf(typeOf(resource));
-      // State lists the generations by their keys. Those are times, but for that of the first.
-      const live = state.resources
-        ?.find((one) => addressOf(one) === resource)
-        ?.instances.filter(({ deposed, index_key }) => !deposed && index_key !== "first")
-        .at(-1);
+  const others = await otherStacksOf(program);
+  const dependencies = new Dependencies(session.config);
+  if (pending) {
+    dependencies.withPlan(pending.graph);
+  }
+  const found = credentials.map((credential): Leftovers => {
+    const { path, resource, parts = [] } = credential;
+    const own = named[0].layout.blocksOf(credential).filter((block) => !isCopy(block, credential));
+    const finder = new SecretFinder(oldSecretsOf(own, applier));
+    const holders = holdersIn(state, finder).filter((holder) => !own.includes(holder));
+    const copies = [
+      ...new Set([...unwrittenCopiesOf(dependencies, credential, applier, pending), ...holders.map(blockOf)]),
+    ].sort();
+    const stacks = others.flatMap((other) => {
+      const why = whyStale(other, finder);
+      return why ? { folder: other.folder, why } : [];
+    });
+    const facts = factsOf(typeOf(resource));
+    // State lists the generations by their keys. Those are times, but for that of the first.
+    const live = state.resources
+      ?.find((one) => addressOf(one) === resource)
+      ?.instances.filter(({ deposed, index_key }) => !deposed && index_key !== "first")
+      .at(-1);
 
-      const ends = applier.events.filter(({ line }) => line.credential === path && line.event === "end");
-      const lastOutcomes = new Map(ends.map(({ address, line }) => [address, line.outcome]));
-      const doubts = {
-        "the old credential was not ended. Mend the cause, and revoke again":
-          ends.length === 0 || [...lastOutcomes.values()].some((outcome) => outcome !== "done"),
-        "no service can end the old value, which works wherever a copy is left":
-          facts.role !== "credential" && facts.role !== undefined && copies.length + stacks.length > 0,
-        "clients accept the old certificate until it expires, unless you take it or its issuer out of their trust":
-          parts.some((part) => factsOf(typeOf(part)).certificate),
-      };
-      const advice =
-        (live?.attributes && facts.afterRevocation?.(live.attributes, credential.strategy !== "inPlace")) ?? [];
-      return {
-        doubts: Object.entries(doubts).flatMap(([doubt, holds]) => (holds ? `${path}: ${doubt}.` : [])),
-        tasks: [
-          ...advice.flatMap(([what, command]) => [`- ${path}: ${what}`, ...(command ? [`    ${command}`] : [])]),
-          ...(copies.length > 0
-            ? [
-                `- ${path}: these still hold the old value: ${copies.join(", ")}. Apply the stack with its edits:`,
-                `    credential-lifecycle apply ${shellWord(program.dir)}`,
-              ]
-            : []),
-          ...stacks.flatMap(({ folder, why }) => [
-            `- ${path}: another stack ${why}:`,
-            `    credential-lifecycle apply --rotations-only ${shellWord(folder)}`,
-          ]),
-        ],
-      };
-    }),
-  );
+    const ends = applier.events.filter(({ line }) => line.credential === path && line.event === "end");
+    const lastOutcomes = new Map(ends.map(({ address, line }) => [address, line.outcome]));
+    const doubts = {
+      "the old credential was not ended. Mend the cause, and revoke again":
+        ends.length === 0 || [...lastOutcomes.values()].some((outcome) => outcome !== "done"),
+      "no service can end the old value, which works wherever a copy is left":
+        facts.role !== "credential" && facts.role !== undefined && copies.length + stacks.length > 0,
+      "clients accept the old certificate until it expires, unless you take it or its issuer out of their trust":
+        parts.some((part) => factsOf(typeOf(part)).certificate),
+    };
+    const advice =
+      (live?.attributes && facts.afterRevocation?.(live.attributes, credential.strategy !== "inPlace")) ?? [];
+    return {
+      doubts: Object.entries(doubts).flatMap(([doubt, holds]) => (holds ? `${path}: ${doubt}.` : [])),
+      tasks: [
+        ...advice.flatMap(([what, command]) => [`- ${path}: ${what}`, ...(command ? [`    ${command}`] : [])]),
+        ...(copies.length > 0
+          ? [
+              `- ${path}: these still hold the old value: ${copies.join(", ")}. Apply the stack with its edits:`,
+              `    credential-lifecycle apply ${shellWord(program.dir)}`,
+            ]
+          : []),
+        ...stacks.flatMap(({ folder, why }) => [
+          `- ${path}: another stack ${why}:`,
+          `    credential-lifecycle apply --rotations-only ${shellWord(folder)}`,
+        ]),
+      ],
+    };
+  });
   return { doubts: found.flatMap(({ doubts }) => doubts), tasks: found.flatMap(({ tasks }) => tasks) };
 }
 
@@ -103,7 +109,7 @@ function holdersIn({ resources = [], outputs = {} }: StoredState, finder: Secret
 
 /** State does not show a write-only copy, and may show a failed write as done. So each copy must have been written. */
 function unwrittenCopiesOf(
-  { config }: Session,
+  dependencies: Dependencies,
   credential: Credential,
   { applied }: Applier,
   pending?: Reviewed,
@@ -114,10 +120,7 @@ function unwrittenCopiesOf(
       .filter((step) => !step.startsWith("Destruction"))
       .map((step) => blockOf(step.replace(/^\w+ /, ""))),
   );
-  const dependencies = new Dependencies(config);
-  const readers = (pending ? dependencies.withPlan(pending.graph) : dependencies).downstream([
-    blockOf(credential.gate),
-  ]);
+  const readers = dependencies.downstream([blockOf(credential.gate)]);
   const isDue = (block: string): boolean =>
     pending?.graph
       .instancesOf(block)
@@ -125,24 +128,30 @@ function unwrittenCopiesOf(
   return [...readers].filter((block) => isCopy(block, credential) && isDue(block) && !written.has(block));
 }
 
-async function staleStacksOf({ dir }: Program, finder: SecretFinder): Promise<{ folder: string; why: string }[]> {
-  const whyOf = async (folder: string): Promise<string | undefined> => {
-    const holders = await (async () => holdersIn(await pullState(new Program(folder)), finder))().catch(
-      () => undefined,
-    );
-    if (holders?.length) {
-      return `still holds the old value, in ${holders.map(blockOf).join(", ")}`;
-    }
-    return isProducerOf(dir, folder)
-      ? "reads this one, and may hold the old value"
-      : holders
-        ? undefined
-        : "could not be read, and may hold the old value";
-  };
+interface OtherStack {
+  readonly folder: string;
+  /** Undefined if it could not be read. */
+  readonly state?: StoredState;
+  readonly isConsumer: boolean;
+}
+
+async function otherStacksOf({ dir }: Program): Promise<OtherStack[]> {
   const found = [];
   for (const folder of siblingsOf(dir).slice(1)) {
-    const why = await whyOf(folder);
-    found.push(...(why ? [{ folder, why }] : []));
+    const state = await (async () => pullState(new Program(folder)))().catch(() => undefined);
+    found.push({ folder, state, isConsumer: isProducerOf(dir, folder) });
   }
   return found;
+}
+
+/** Undefined if the stack is known not to hold the old value. */
+function whyStale({ state, isConsumer }: OtherStack, finder: SecretFinder): string | undefined {
+  const holders = state ? holdersIn(state, finder) : [];
+  if (holders.length > 0) {
+    return `still holds the old value, in ${holders.map(blockOf).join(", ")}`;
+  }
+  if (isConsumer) {
+    return "reads this one, and may hold the old value";
+  }
+  return state ? undefined : "could not be read, and may hold the old value";
 }

@@ -1,6 +1,6 @@
 /** The `status` command: its arguments, its messages and its exit code. */
 import { Readable } from "stream";
-import { parseArgs } from "util";
+
 import { readFolder } from "./folders";
 import { parseLength } from "./policy";
 import { csv, json, prometheus } from "./records";
@@ -9,6 +9,7 @@ import { verdictOn } from "./verdict";
 import { CommandError, failed, messageOf, Outcome } from "../outcome";
 import { foldersOf } from "../stack-folders";
 import { MAX_MEBIBYTES } from "../stack-state";
+import { formatNamed, parseStateOptions } from "../state-options";
 import { printable } from "../text";
 
 const NAME = "credential-lifecycle status";
@@ -44,13 +45,9 @@ A state can have up to ${MAX_MEBIBYTES} MiB. No secret in it is printed.
 `;
 
 const OPTIONS = {
-  format: { type: "string", short: "f", default: "table" },
   "max-age": { type: "string" },
   "allow-unknown-age": { type: "boolean", default: false },
   "due-within": { type: "string" },
-  var: { type: "string", multiple: true },
-  "var-file": { type: "string", multiple: true },
-  help: { type: "boolean", short: "h" },
 } as const;
 
 // `text` is the review's name for its plain output.
@@ -61,25 +58,11 @@ const CONCURRENCY = 4;
 
 export async function run(args: string[], now = Date.now()): Promise<Outcome> {
   try {
-    const spelled = args.map((arg) => arg.replace(/^-(?=var(-file)?(=|$))/, "--"));
-    const { values, positionals, tokens } = parseArgs({
-      args: spelled,
-      options: OPTIONS,
-      allowPositionals: true,
-      tokens: true,
-    });
-    // A later value overrides an earlier one, so the order is kept.
-    const variables = tokens.flatMap((one) =>
-      one.kind === "option" && /^var/.test(one.name) ? `-${one.name}=${one.value}` : [],
-    );
+    const { values, positionals, variables } = parseStateOptions(args, OPTIONS);
     if (values.help) {
       return { code: 0, stdout: HELP, stderr: "" };
     }
-    const render = FORMATS.get(values.format.toLowerCase());
-    if (!render) {
-      const fix = "use table, json, markdown, csv or prometheus";
-      throw new CommandError(`--format: ${JSON.stringify(values.format)} is not known; ${fix}`);
-    }
+    const render = formatNamed(values.format, FORMATS);
     const { "max-age": maxAge, "allow-unknown-age": allowUnknownAge } = values;
     if (allowUnknownAge && maxAge === undefined) {
       throw new CommandError("--allow-unknown-age: has no effect without --max-age; add that, or remove this");

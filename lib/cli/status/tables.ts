@@ -3,7 +3,7 @@ import { VIOLATIONS } from "./policy";
 import { Time } from "./report";
 import { Judged, Verdict } from "./verdict";
 import { periodInWords } from "../../catalog";
-import { codeSpan, printable } from "../text";
+import { codeSpan, markdownTable, printable } from "../text";
 
 type Name = (text: string) => string;
 
@@ -147,7 +147,7 @@ export function markdown(verdict: Verdict): string {
       .map(([label, text]) => `${/^[A-Z]/.test(label) ? `**${label}**` : label}: ${text}`)
       .join("<br>"),
   ]);
-  const lines = rows.length > 0 ? [head, head.map(() => "---"), ...rows].map((row) => `| ${row.join(" | ")} |`) : [];
+  const lines = rows.length > 0 ? markdownTable(head, rows) : [];
   const remarks = stacks.flatMap(({ error, notes }) => [...(error ? [error] : []), ...notes]);
   const sections = [
     ["### Credential status"],

@@ -1,9 +1,9 @@
 /** Expressions that say whether time may change a credential in this run. */
 import { IResolvable, Token } from "cdktf";
 import { IConstruct } from "constructs";
-import { rfc3339 } from "./checked-calendar";
+
 import { Calendar, minutesOpen, WEEKDAYS, Window } from "../../calendar/calendar";
-import { stretchesOf } from "../../calendar/zones";
+import { rfc3339, stretchesOf } from "../../calendar/zones";
 import { Props } from "../../props";
 import { Hcl } from "../../terraform";
 import { notBefore, NOW } from "../../terraform/private/times";

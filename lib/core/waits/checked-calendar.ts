@@ -1,13 +1,11 @@
 /** Checks a schedule's `window` and `freezes`, and gives each value one spelling. */
 import { IConstruct } from "constructs";
 import { Calendar, longestClosure, WEEKDAYS, Window } from "../../calendar/calendar";
-import { DAY, momentOf, stretchesOf } from "../../calendar/zones";
+import { DAY, momentOf, rfc3339, stretchesOf } from "../../calendar/zones";
 import { Props } from "../../props";
 import { Freeze, RotationWindow } from "../change-policy";
 
 const MAX_FREEZES = 100;
-
-export const rfc3339 = (time: number): string => new Date(time).toISOString().replace(/\.\d+Z$/, "Z");
 
 /** Undefined if a change is allowed at any time. */
 export function checkedCalendar(

@@ -66,7 +66,7 @@ export class Constructs {
       if (facts.role !== "marker" || isDeposed) {
         continue;
       }
-      const role = graph.layout.markers.get(block)?.role;
+      const role = graph.layout.roleOf(block);
       // A credential's guards have gates too, so only the description can tell which is its own.
       const isOwn = role ? role === "gate" && this.described.size === 0 : action === "delete" && GATE.test(block);
       if (isOwn || this.described.has(block)) {
@@ -98,7 +98,7 @@ export class Constructs {
                 this.reads(gate, block, stem),
             ),
           );
-    const reading = graph.readersOf(block).filter((reader) => graph.layout.markers.get(reader)?.role === "gate");
+    const reading = graph.readersOf(block).filter((reader) => graph.layout.roleOf(reader) === "gate");
     const gates = [this.gatesByBlock.get(block) ?? [], named, reading]
       .flat()
       .flatMap((gate) => graph.match(instance, { block: gate }).instances);

@@ -42,7 +42,7 @@ function beside(graph: PlanGraph, instance: Instance, block: string): Instance[]
 function gateOf(graph: PlanGraph, instance: Instance, { blocks }: GenerationBlocks): Instance | undefined {
   return blocks
     .flatMap((block) => graph.readersOf(block))
-    .filter((block) => graph.layout.markers.get(block)?.role === "gate")
+    .filter((block) => graph.layout.roleOf(block) === "gate")
     .flatMap((block) => beside(graph, instance, block))
     .find((gate) => valuesAt(gate.after, GENERATION).length > 0 || isUnknown(gate, GENERATION));
 }

@@ -185,7 +185,7 @@ export class Outcomes {
       .some(({ block }) => {
         const [source] = graph.instancesOf(block);
         const isMarker = /marker|clock|holder/.test(`${source?.facts.role}`);
-        return graph.layout.markers.get(block)?.role === "rotation" || (isMarker && (isNew || isOwn(source)));
+        return graph.layout.roleOf(block) === "rotation" || (isMarker && (isNew || isOwn(source)));
       });
   }
 

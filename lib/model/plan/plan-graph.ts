@@ -5,7 +5,7 @@ import { Argument, argumentsByBlock, waitsByBlock } from "./references";
 import { timeOf } from "../../catalog";
 import { DESCRIPTION_VARIABLE, parseDescription, REVOKE_VARIABLE } from "../../terraform/private/description-format";
 import { append, stringsIn, within } from "../../terraform/private/paths";
-import { Graph } from "../graph";
+import { blockOf, Graph } from "../graph";
 import { DescribedModule, Layout } from "../layout";
 
 /** A module of a plan's configuration, and all that it calls. */
@@ -57,6 +57,11 @@ export class PlanGraph extends Graph<Instance> {
 
   isConfigured(block: string, path: string): boolean {
     return this.argumentsOf(block).some(({ name }) => within(path, name));
+  }
+
+  /** Whether `-target` has left some instance of an address's block in the plan. */
+  covers(address: string): boolean {
+    return this.instancesOf(blockOf(address)).some(({ isLeftOut }) => !isLeftOut);
   }
 
   /** The blocks that an argument of this one reads. */

@@ -160,7 +160,7 @@ export class Reasons {
       return [{ cause: REVOKED }];
     }
     return marker.dependsOn
-      .filter((block) => this.graph.layout.markers.get(block)?.role === "revocation")
+      .filter((block) => this.graph.layout.roleOf(block) === "revocation")
       .flatMap((block) => this.passing(marker, { block }))
       .flatMap((revocation) => this.behind(revocation));
   }

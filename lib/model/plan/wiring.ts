@@ -8,14 +8,14 @@ import { isObject } from "../../terraform/private/paths";
 export function markersOn(graph: PlanGraph, instance: Instance, role: MarkerRole): Instance[] {
   return graph
     .readersOf(instance.block)
-    .filter((block) => graph.layout.markers.get(block)?.role === role)
+    .filter((block) => graph.layout.roleOf(block) === role)
     .flatMap((block) => graph.match(instance, { block }).instances);
 }
 
 /** The marker that the receipt of a `ReplaceOnChange` records, and the one that it recorded up to 1.1.0. */
 function triggersBehind(graph: PlanGraph, receipt: Instance): Instance[] {
   return [...new Set([...graph.sourcesOf(receipt.block), ...receipt.dependsOn])]
-    .filter((block) => graph.layout.markers.get(block)?.role === "trigger" && guardOf(block) === guardOf(receipt.block))
+    .filter((block) => graph.layout.roleOf(block) === "trigger" && guardOf(block) === guardOf(receipt.block))
     .flatMap((block) => graph.match(receipt, { block }).instances);
 }
 
@@ -47,7 +47,7 @@ export function hasLostRotation(graph: PlanGraph, instance: Instance, isNewSecre
  */
 export function replaceTriggersOf(graph: PlanGraph, instance: Instance): Instance[] {
   const triggers = markersOn(graph, instance, "receipt").flatMap((receipt) => triggersBehind(graph, receipt));
-  const fingerprints = instance.dependsOn.filter((block) => graph.layout.markers.get(block)?.role === "fingerprint");
+  const fingerprints = instance.dependsOn.filter((block) => graph.layout.roleOf(block) === "fingerprint");
   return [...triggers, ...fingerprints.flatMap((block) => graph.match(instance, { block }).instances)];
 }
 

@@ -119,7 +119,7 @@ function isFormerRevocation({ block, before }: Instance): boolean {
 /** What is done to the resource as a whole, if no rotation does that. */
 function otherAction(instance: Instance, graph: PlanGraph, owners: Owners): string | undefined {
   const { action, block, reason, facts } = instance;
-  const role = graph.layout.markers.get(block)?.role;
+  const role = graph.layout.roleOf(block);
   const isGeneration = owners.isGeneration(instance);
   // The pauses of a wait for a rollout exist only while an old credential depends on it.
   if ((role === "record" && block.includes("time_sleep.")) || (owners.keepsTime(instance) && owners.exists(block))) {

@@ -25,7 +25,7 @@ export class Wiring {
   includes(instance: Instance, path: string, written: unknown): boolean {
     const { graph, owners, stack } = this;
     const { block, facts } = instance;
-    const roleOf = (name: string): string => `${graph.layout.markers.get(name)?.role}`;
+    const roleOf = (name: string): string => `${graph.layout.roleOf(name)}`;
     // Only if it takes the version itself. Through a local, any delivery may read it.
     const readsRotation = (): boolean => namesIn(written).some((name) => /rotation|schedule/.test(roleOf(name)));
     if (/gate|receipt|revocation|record|wait/.test(roleOf(block)) || owners.keepsTime(instance)) {
@@ -62,7 +62,7 @@ export class Wiring {
 
   /** Whether it is the annotation that restarts pods. An edit that changes it shows in the copy that they read. */
   restarts(path: string, written: unknown): boolean {
-    const readsRecord = namesIn(written).some((name) => this.graph.layout.markers.get(name)?.role === "record");
+    const readsRecord = namesIn(written).some((name) => this.graph.layout.roleOf(name) === "record");
     return typeof written === "string" && /annotations\./.test(path) && readsRecord;
   }
 }
