@@ -1,4 +1,8 @@
 import { IDbEngine } from "./core";
+import { ElastiCacheOptions } from "./providers/aws";
+import { ElastiCacheEngine } from "./providers/aws/elasticache-engine";
+import { CloudSqlMySqlOptions, CloudSqlOptions } from "./providers/google";
+import { CloudSqlEngine } from "./providers/google/cloud-sql-engine";
 import { MySqlOptions } from "./providers/mysql";
 import { MySqlEngine } from "./providers/mysql/engine";
 import {
@@ -25,6 +29,26 @@ export class DbEngine {
   /** An account on any server of MySQL 8.0.14 or newer, with a generated password. Needs the provider `petoju/mysql`. */
   public static mySql(options: MySqlOptions = {}): IDbEngine {
     return new MySqlEngine(options);
+  }
+
+  /** A user of Cloud SQL for PostgreSQL, through Google's API. The stack needs a `google` provider. */
+  public static cloudSqlPostgreSql(options: CloudSqlOptions): IDbEngine {
+    return new CloudSqlEngine("postgres", options);
+  }
+
+  /** A user of Cloud SQL for MySQL, through Google's API. The stack needs a `google` provider. */
+  public static cloudSqlMySql(options: CloudSqlMySqlOptions): IDbEngine {
+    return new CloudSqlEngine("mysql", options);
+  }
+
+  /** A user of ElastiCache for Valkey. It keeps its name under `keepPrevious`. Needs `@cdktf/provider-aws`. */
+  public static elastiCacheValkey(options: ElastiCacheOptions): IDbEngine {
+    return new ElastiCacheEngine("valkey", options);
+  }
+
+  /** A user of ElastiCache for Redis OSS. It keeps its name under `keepPrevious`. Needs `@cdktf/provider-aws`. */
+  public static elastiCacheRedis(options: ElastiCacheOptions): IDbEngine {
+    return new ElastiCacheEngine("redis", options);
   }
 
   /** A user of OVH's MongoDB. */

@@ -7,9 +7,12 @@ import { KeyVaultDelivery } from "./providers/azure/key-vault-delivery";
 import { GitHubActionsOrganizationSecretOptions, GitHubActionsSecretOptions } from "./providers/github";
 import { organizationHolder, repositoryHolder } from "./providers/github/holders";
 import { GitHubSecretDelivery } from "./providers/github/secret-delivery";
+import { GitLabVariableOptions } from "./providers/gitlab";
+import { GitLabVariableDelivery } from "./providers/gitlab/variable-delivery";
 import { GoogleSecretDeliveryOptions, IGoogleSecretDelivery } from "./providers/google";
 import { GoogleSecretDelivery } from "./providers/google/secret-delivery";
-import { KubernetesSecretOptions } from "./providers/kubernetes";
+import { ImagePullSecretOptions, KubernetesSecretOptions } from "./providers/kubernetes";
+import { ImagePullSecretDelivery } from "./providers/kubernetes/image-pull-delivery";
 import { KubernetesSecretDelivery } from "./providers/kubernetes/secret-delivery";
 import { IVaultDelivery, VaultDeliveryOptions } from "./providers/vault";
 import { VaultKvDelivery } from "./providers/vault/kv-delivery";
@@ -24,6 +27,11 @@ export class Delivery {
   /** A Kubernetes Secret, updated in place. Needs `@cdktf/provider-kubernetes`. */
   public static kubernetesSecret(options: KubernetesSecretOptions): IDelivery {
     return new KubernetesSecretDelivery(options);
+  }
+
+  /** A Kubernetes Secret with a registry's login, for a pod's `imagePullSecrets`. Needs `@cdktf/provider-kubernetes`. */
+  public static imagePullSecret(options: ImagePullSecretOptions): IDelivery {
+    return new ImagePullSecretDelivery(options);
   }
 
   /** A Secrets Manager secret; for a database user, in the JSON shape of RDS. Needs `@cdktf/provider-aws`. */
@@ -49,6 +57,11 @@ export class Delivery {
   /** A GitHub Actions secret of the provider's organisation. The stack needs a `github` provider. */
   public static githubActionsOrganizationSecret(options: GitHubActionsOrganizationSecretOptions): IDelivery {
     return new GitHubSecretDelivery(organizationHolder(options), options);
+  }
+
+  /** A masked CI/CD variable of a GitLab project or group. The stack needs a `gitlab` provider. */
+  public static gitlabVariable(options: GitLabVariableOptions): IDelivery {
+    return new GitLabVariableDelivery(options);
   }
 
   /** A secret in Google Secret Manager, whose `latest` version is the live credential. Needs the google provider. */

@@ -46,7 +46,13 @@ export function periodInWords(seconds: number): string {
 }
 
 /** Whether a block is an account that has a secret: a credential that can log in, or a service's policy for one. */
-export function isAccount({ role, logsInIf, serviceRotation }: TypeFacts, read: ReadValue): boolean {
+export function isAccount(
+  { role, logsInIf, hasNoSecretIf = {}, serviceRotation }: TypeFacts,
+  read: ReadValue,
+): boolean {
+  if (Object.entries(hasNoSecretIf).some(([path, value]) => read(path) === value)) {
+    return false;
+  }
   return role === "credential"
     ? logsInIf === undefined || String(read(logsInIf) ?? false) !== "false"
     : serviceRotation !== undefined && serviceRotation.of === undefined;

@@ -4,9 +4,11 @@ import { TRIGGER_ARGUMENTS, TypeFacts, TypeTable } from "../kit/facts";
 import { AWS } from "../providers/aws/facts";
 import { AZURE } from "../providers/azure/facts";
 import { GITHUB } from "../providers/github/facts";
+import { GITLAB } from "../providers/gitlab/facts";
 import { GOOGLE } from "../providers/google/facts";
 import { IBM } from "../providers/ibm/facts";
 import { INTERSIGHT } from "../providers/intersight/facts";
+import { KEYCLOAK } from "../providers/keycloak/facts";
 import { KUBERNETES } from "../providers/kubernetes/facts";
 import { MYSQL } from "../providers/mysql/facts";
 import { OVH } from "../providers/ovh/facts";
@@ -18,9 +20,11 @@ export const TYPES: TypeTable = {
   ...AWS,
   ...AZURE,
   ...GITHUB,
+  ...GITLAB,
   ...GOOGLE,
   ...IBM,
   ...INTERSIGHT,
+  ...KEYCLOAK,
   ...KUBERNETES,
   ...LOCAL,
   ...MYSQL,

@@ -4,6 +4,7 @@ import { Adopt, Adoption } from "./adoption";
 import { bindDelivery } from "./private/bind-delivery";
 import { secretFrom, template } from "./private/content";
 import { fieldAdvice, generationField, refuseImport } from "./private/generation-fields";
+import { refuseGivenSecrets } from "./private/given-secrets";
 import { Handover } from "./private/handover";
 import { afterParts } from "./private/parts";
 import { latestOf } from "./private/revocation";
@@ -341,5 +342,6 @@ export class Credential extends CredentialBase {
   constructor(scope: Construct, id: string, props: CredentialProps) {
     super(scope, id);
     this.issue(props);
+    refuseGivenSecrets(this, props.secrets, props.rotation);
   }
 }

@@ -137,6 +137,13 @@ export interface DbEngineConfig {
   readonly namedPerGeneration?: boolean;
 
   /**
+   * Whether one account holds the passwords of all generations instead. That allows `keepPrevious`, but not overlap.
+   *
+   * @default false
+   */
+  readonly holdsGenerations?: boolean;
+
+  /**
    * Whether each rotation must replace the resource, because no argument of it forces that.
    *
    * @default false

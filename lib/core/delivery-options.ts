@@ -41,7 +41,8 @@ export interface DeliveryContent {
   /**
    * Further keys with text in which `{{field}}` stands for a field.
    *
-   * `{{field|url}}` percent-encodes it, `{{field|json}}` writes it as JSON, and `{{{{` is a literal `{{`.
+   * `{{field|url}}` percent-encodes it, `{{field|json}}` writes it as JSON, and `{{field|base64}}` as base64.
+   * `{{{{` is a literal `{{`.
    *
    * @default - none
    */

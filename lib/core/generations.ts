@@ -85,6 +85,13 @@ export class Generations {
   /** @internal */
   public readonly _consumers: TerraformResource[];
 
+  /**
+   * The account that holds the secrets of all generations, if there is one.
+   *
+   * @internal
+   */
+  public _account?: TerraformResource;
+
   private readonly history: History;
   private readonly timetable: Timetable;
   private readonly stops: Stops;
@@ -124,6 +131,7 @@ export class Generations {
       keys: [instances, chosen, ...this.views.values()].map(addressOf),
       by: blocksIn(Synthesis.peek(rotation, startId))[0],
       rotation: rotation.node.path,
+      account: this._account && addressOf(this._account),
       duration: secondsOf(options.duration),
       activateAfter: secondsOf(options.activateAfter),
     }));

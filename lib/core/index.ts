@@ -28,4 +28,5 @@ export * from "./rotation-options";
 export * from "./rotation-schedule";
 export * from "./rotation-strategy";
 export * from "./stored-credential";
+export * from "./supplied-secret";
 export * from "./workload";

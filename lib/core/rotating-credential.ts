@@ -3,6 +3,7 @@ import { Construct } from "constructs";
 import { Adoption } from "./adoption";
 import { CredentialBase } from "./credential";
 import { guardGenerations } from "./private/generation-edits";
+import { refuseGivenSecrets } from "./private/given-secrets";
 import { Rotation } from "./rotation";
 import { RotationProps } from "./rotation-options";
 import { Props, SecretValue } from "../props";
@@ -83,6 +84,7 @@ export class RotatingCredential extends CredentialBase {
       ]);
     }
     this.issue({ ...issued, rotation, replace: true, adopt: props.adopt });
+    refuseGivenSecrets(this, issued.secrets, rotation);
   }
 }
 

@@ -80,7 +80,7 @@ export interface RotatingDbUserProps extends RotationProps, ResourceOptions {
  * Its fields are `username` and `password`; with an endpoint also `host`, `port` and `uri`; with a database, `dbname`.
  */
 export class RotatingDbUser extends CredentialBase {
-  /** The name that logs in. With overlap, it changes on each rotation. */
+  /** The name that logs in. With overlap or `keepPrevious` it changes on each rotation, except on ElastiCache. */
   public readonly username: string;
 
   /** The live password. */
@@ -138,6 +138,7 @@ export class RotatingDbUser extends CredentialBase {
 
       readyAfter: user.readyAfter,
       replace: user.replace,
+      holdsGenerations: user.holdsGenerations,
       adopted: props.adopt !== undefined,
       secrets: { password: user.password },
       attributes: Object.fromEntries(
@@ -172,7 +173,7 @@ export class RotatingDbUser extends CredentialBase {
     const { username, passwordStore } = props;
     const options = { ...Props.metaArguments(this, props), rotation, username, passwordStore, adopt: props.adopt };
     const user = props.engine.bind(this, options);
-    if (rotation.overlaps && !user.namedPerGeneration) {
+    if (rotation.overlaps && !user.namedPerGeneration && !user.holdsGenerations) {
       const problem = "this engine does not give each generation a name of its own, so two cannot exist at once";
       throw Props.error(this, "strategy", problem, "rotate in place");
     }

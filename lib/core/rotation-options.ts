@@ -119,6 +119,14 @@ export interface TrackOptions {
   readonly createFirst?: boolean;
 
   /**
+   * Whether the resource is an account that holds several secrets at once. Under `keepPrevious` it then stays a single
+   * resource, and you give it `generations.all(secret)`. Overlap is refused.
+   *
+   * @default - under `keepPrevious`, the resource has an instance for each generation
+   */
+  readonly holdsGenerations?: boolean;
+
+  /**
    * Whether the resource may be older than the rotation, so that its first write is an update, which can fail unseen.
    *
    * @default false

@@ -70,6 +70,13 @@ export class Rotation extends Construct {
    */
   public readonly _held?: string;
 
+  /**
+   * Whether time rotates it.
+   *
+   * @internal
+   */
+  public readonly _hasPeriod: boolean;
+
   private readonly turn?: Turn;
   private readonly revokeSignal?: Signal;
   /** An expression for whether an adoption takes place. Undefined unless a module's caller decides that. */
@@ -95,6 +102,7 @@ export class Rotation extends Construct {
     this.owner = "deliverTo" in scope ? scope : this;
     requireOwnSchedule(this.owner, schedule);
     this.overlaps = strategy.overlaps;
+    this._hasPeriod = schedule?.every !== undefined;
     this.revocation = revocationIn(this, props.revoke, this.owner);
     this.revokedAt = latestOf(this.revocation?.at, schedule?.revokedAt);
     this._revokesLiterally = Boolean(this.revocation?.isLiteral || schedule?._revokesLiterally);
@@ -308,9 +316,13 @@ export class Rotation extends Construct {
       const fix = "give each credential a Rotation of its own, and share a RotationSchedule";
       throw Props.error(this.owner, "rotation", "already rotates another resource", fix);
     }
-    const { replace, triggers, adopted, createFirst } = options;
+    const { replace, triggers, adopted, createFirst, holdsGenerations } = options;
     const identity = options.identity ?? options.resourceId;
-    Props.requireWrittenOut(this.owner, { replace, triggers, adopted, createFirst });
+    Props.requireWrittenOut(this.owner, { replace, triggers, adopted, createFirst, holdsGenerations });
+    if (holdsGenerations && this.wiring.name === "overlap") {
+      const problem = "overlap would update one account twice in one apply, which Terraform cannot do";
+      throw Props.error(this.owner, "strategy", problem, "use keepPrevious, where the next apply ends the old secret");
+    }
     if (!replace && !this.generations) {
       this.expectVersionIn(resource);
     }
@@ -419,7 +431,9 @@ export class Rotation extends Construct {
     const run = (): void => {
       if (!dependsOn(resource, this.started())) {
         const problem = `no argument of ${address} takes the rotation's version, so its secret never changes`;
-        const fix = "put the version into an argument such as keepers, or pass replace: true";
+        const fix =
+          "put the version into an argument such as keepers, or pass replace: true if a new resource has a new secret; " +
+          "for a value that somebody gives, use a SuppliedSecret";
         throw upgradeError(this.owner, "rotation", problem, fix, "neverRotates");
       }
     };

@@ -85,6 +85,8 @@ export interface TypeFacts {
   readonly generates?: readonly string[];
   /** An attribute that must be true for the account to log in. Without it, the resource is no credential. */
   readonly logsInIf?: string;
+  /** By attribute, a value with which the resource has no secret, and so is no credential. */
+  readonly hasNoSecretIf?: Readonly<Record<string, string>>;
   readonly serviceRotation?: ServiceRotation;
   /** The argument that each generation of an overlap has a new value of, if that is not `name`. */
   readonly generationName?: string;

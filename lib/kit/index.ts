@@ -5,6 +5,8 @@ export { describeRecords } from "../terraform/private/description";
 export { LifecycleError } from "../terraform/private/errors";
 export { Ids } from "../terraform/private/ids";
 export * from "./bound";
+export * from "./certificate-names";
 export * from "./kubernetes-names";
 export * from "./name-after";
 export * from "./provider-settings";
+export * from "./validity";

@@ -55,6 +55,8 @@ export class Layout {
   readonly markers = new Map<string, MarkerKind>();
   /** By each block that has an instance for each generation, all such blocks of its credential. */
   readonly generations = new Map<string, GenerationBlocks>();
+  /** By each account that holds the secrets of all generations, the blocks that make them up. */
+  readonly sharedAccounts = new Map<string, GenerationBlocks>();
   /** By block, the path of a construct that looks after its secret without being a credential. */
   readonly ownerPaths = new Map<string, string>();
 
@@ -117,9 +119,12 @@ export class Layout {
     for (const { addresses, ...kind } of prefixed(description.markers, prefix)) {
       addresses.forEach((block) => this.markers.set(block, kind));
     }
-    prefixed(description.generations, prefix).forEach((all) =>
-      all.blocks.forEach((block) => this.generations.set(block, all)),
-    );
+    for (const all of prefixed(description.generations, prefix)) {
+      all.blocks.forEach((block) => this.generations.set(block, all));
+      if (all.account) {
+        this.sharedAccounts.set(all.account, all);
+      }
+    }
     Object.entries(description.owners ?? {}).forEach(([block, path]) =>
       this.ownerPaths.set(prefix + block, pathIn(prefix, path)),
     );

@@ -29,6 +29,8 @@ export interface CloudReply {
   readonly headers?: http.OutgoingHttpHeaders;
   /** Sent as JSON. */
   readonly body?: unknown;
+  /** Sent as it is, in place of `body`. */
+  readonly xml?: string;
 }
 
 export interface Fake {
@@ -100,8 +102,11 @@ export class Cloud extends Faults {
     };
     const isRefused = await this.refuses(`${method} ${request.url} ${request.body}`);
     const reply = isRefused ? failure(403, "refused by the lab") : await this.answer(request);
-    response.writeHead(reply.status ?? 200, { "content-type": "application/json", ...reply.headers });
-    response.end(JSON.stringify(reply.body));
+    response.writeHead(reply.status ?? 200, {
+      "content-type": reply.xml ? "text/xml" : "application/json",
+      ...reply.headers,
+    });
+    response.end(reply.xml ?? JSON.stringify(reply.body));
   }
 
   /** A fake's own mistake is answered with 400, so that the provider prints it and does not retry. */

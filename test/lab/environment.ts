@@ -27,11 +27,13 @@ const CURRENT_PROVIDERS = {
 
 /** The providers that the library uses with no bindings. The lab has one release of each. */
 const FURTHER_PROVIDERS = {
+  "gitlabhq/gitlab": "16.4.1",
   "hashicorp/azuread": "3.8.0",
   "hashicorp/azurerm": "4.74.0",
   "hashicorp/google": "7.33.0",
   "hashicorp/vault": "5.9.0",
   "integrations/github": "5.45.0",
+  "keycloak/keycloak": "5.7.0",
 };
 
 /** The releases of the real providers that a run can use. */
@@ -62,7 +64,7 @@ const PACKAGES = [
 ];
 
 /** Outside the checkout, since the user that PostgreSQL runs as must be able to read it. */
-const HOME = process.env.LAB_HOME ?? path.join(os.tmpdir(), "cdktf-credential-lifecycle-lab");
+export const HOME = process.env.LAB_HOME ?? path.join(os.tmpdir(), "cdktf-credential-lifecycle-lab");
 
 export interface Environment {
   /** The folder of the servers' programs. */
@@ -108,7 +110,7 @@ export function prepareEnvironment(): Environment {
   return { bin: `${main}/bin`, furtherBin: `${further}/bin`, tools, cliConfig, scratch };
 }
 
-function requireProgram(name: string, probe: string, instructions: string): void {
+export function requireProgram(name: string, probe: string, instructions: string): void {
   if (spawnSync(name, [probe]).status !== 0) {
     throw new Error(`The lab needs ${name} on PATH. Install it and run again: ${instructions}`);
   }

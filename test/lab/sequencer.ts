@@ -7,6 +7,7 @@ const LONGEST = [
   "fault-matrix/stand-in",
   "managed-master",
   "fault-matrix",
+  "issuers/",
   "modules/",
   "defaults/",
   "policy/",

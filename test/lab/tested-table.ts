@@ -12,15 +12,19 @@ const REAL: Record<string, [against: string, notShown: string]> = {
     "Pods: a restart is judged by the pod template, and the tests write a rollout's status. The External Secrets operator.",
   ],
   "hashicorp/vault": [
-    "**Real server:** Vault 2.0.1 in development mode, with limited tokens",
+    "**Real server:** Vault 2.0.1 in development mode, with limited tokens. A secret id is judged by logging in, and a certificate by a handshake that checks the CRL.",
     "Namespaces and `cas_required`",
+  ],
+  "keycloak/keycloak": [
+    "**Real server:** Keycloak 26.4.0, with an admin who may only manage one realm's clients. Results are judged by getting a token.",
+    "Providers from 5.8.0 on, which adding a password store to a live client needs",
   ],
   "hashicorp/tls": ["**No server.** Node makes handshakes and verifies tokens with the results.", ""],
   "hashicorp/random": ["**No server**", ""],
   "hashicorp/time": ["**No server**", ""],
   "hashicorp/aws": [
-    "**Fake:** moto 5.1.22. The tests add RDS's rotation schedules, and answer for DocumentDB.",
-    "IAM policies are read back, not enforced. No request is signed with a key, no database is logged in to, no ECS task runs and nothing is encrypted. The AWS CLI did not run. Redshift was only planned.",
+    "**Fake:** moto 5.1.22. The tests add RDS's rotation schedules, and answer for DocumentDB. ElastiCache's users are a fake of ours.",
+    "IAM policies are read back, not enforced. No request is signed with a key, no database is logged in to, no ECS task runs and nothing is encrypted. The AWS CLI did not run. Redshift was only planned. How ElastiCache spells an access string is taken from examples.",
   ],
   "hashicorp/azuread": [
     "**Fake** of Entra ID, whose token endpoint judges each login",
@@ -31,8 +35,12 @@ const REAL: Record<string, [against: string, notShown: string]> = {
     "A failed write after a recovery, and a vault whose `id` is unknown at plan",
   ],
   "hashicorp/google": [
-    "**Fake** of IAM, with real keys, and of Secret Manager",
-    "The delay before `latest` moves. Grants and encryption keys are stored, not enforced.",
+    "**Fake** of IAM, with real keys, of Secret Manager, and of Cloud SQL's users",
+    "The delay before `latest` moves. Grants, encryption keys and database roles are stored, not enforced.",
+  ],
+  "gitlabhq/gitlab": [
+    "**Fake** of the API for access tokens and variables, as GitLab 16 answers",
+    "Providers from 16.5 on, whose source was only read. Permissions, and masking in a job's log.",
   ],
   "integrations/github": ["**Fake** of the API, which opens each sealed value", "Permissions, rate limits and masking"],
 };

@@ -20,6 +20,17 @@ const TERRAFORM = {
   [`${MOUNT}/metadata/*`]: ["read", "update", "delete"],
   "sys/policies/acl/read-*": ["create", "read", "update", "delete"],
   [`${OLD_MOUNT}/*`]: ["create", "read", "update", "delete"],
+  // These are in docs/credentials/vault-approle.md and vault-certificate.md.
+  "auth/approle/role/+": ["read"],
+  "auth/approle/role/+/role-id": ["read"],
+  "auth/approle/role/+/secret-id": ["update"],
+  "auth/approle/role/+/secret-id-accessor/*": ["update"],
+  "sys/mounts/auth/approle/tune": ["read"],
+  "pki/roles/+": ["read"],
+  "pki/issue/+": ["update"],
+  "pki/revoke-with-key": ["update"],
+  "sys/mounts/pki": ["read"],
+  "sys/mounts/pki/tune": ["read"],
 };
 
 export class Vault extends Proxy {
@@ -81,6 +92,34 @@ export class Vault extends Proxy {
     const paths: string[] = data.keys.map((key: string) => `${folder}/${key}`);
     const versions = await Promise.all(paths.map((one) => this.versions(one)));
     return paths.filter((_, i) => versions[i].at(-1) === "live");
+  }
+
+  /** Mounts the AppRole method, and a PKI engine whose intermediate CA a root has signed. */
+  async mountIssuers(): Promise<void> {
+    await this.call("POST", "sys/auth/approle", { type: "approle" });
+    for (const mount of ["root", "pki"]) {
+      await this.call("POST", `sys/mounts/${mount}`, { type: "pki", config: { max_lease_ttl: "87600h" } });
+    }
+    const ca = (common_name: string, ttl: string) => ({ common_name, ttl, key_type: "ec" });
+    await this.call("POST", "root/root/generate/internal", ca("Root", "87600h"));
+    const { csr } = (await this.call("POST", "pki/intermediate/generate/internal", ca("Issuer", "43800h"))).data;
+    const signed = await this.call("POST", "root/root/sign-intermediate", { csr, ...ca("Issuer", "43800h") });
+    await this.call("POST", "pki/intermediate/set-signed", { certificate: signed.data.ca_chain.join("\n") });
+  }
+
+  /** Whether an AppRole's login is accepted. */
+  logsIn({ role_id, secret_id }: Record<string, string>): Promise<boolean> {
+    return this.call("POST", "auth/approle/login", { role_id, secret_id }, "").then(
+      () => true,
+      (error) => (expect(error.message).toContain("invalid role or secret ID"), false),
+    );
+  }
+
+  /** The revocation lists of both CAs, as PEM. */
+  revocationLists(): Promise<string[]> {
+    return Promise.all(
+      ["root", "pki"].map(async (mount) => (await this.call("GET", `${mount}/cert/crl`)).data.certificate),
+    );
   }
 
   async tokenWith(...policies: string[]): Promise<string> {

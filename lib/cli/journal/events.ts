@@ -4,8 +4,9 @@ import * as os from "os";
 import { Line } from "./journal";
 import { factsOf } from "../../catalog";
 import { blockOf, typeOf } from "../../model/graph";
-import { pathIn } from "../../model/place";
+import { moduleOf, pathIn } from "../../model/place";
 import { ACTIVATED } from "../../model/plan/generations";
+import { Instance, isSupplied } from "../../model/plan/instances";
 import { OUTSIDE } from "../../model/plan/outcomes";
 import { REVOKED, UNFINISHED } from "../../model/plan/reasons";
 import type { Reviewed } from "../apply/applier";
@@ -72,19 +73,29 @@ export function eventsIn({ graph, report }: Reviewed, remedies: string[], { stac
   const whyOf = (row: CredentialReport): string =>
     [...new Set(row.reasons.map(({ cause }) => cause)), ...(options.reason ? [options.reason] : [])].join("; ");
   const written = ({ address }: CredentialReport): string[] => [`Creation ${address}`, `Modifications ${address}`];
-  const ended = (row: CredentialReport): string[] =>
-    factsOf(typeOf(blockOf(row.address))).isOperation
+  const ended = (row: CredentialReport): string[] => {
+    const block = blockOf(row.address);
+    // A password ends when the account that held it was updated, and not when its generator is gone.
+    const account = graph.layout.generations.get(block)?.account;
+    if (account) {
+      const address = moduleOf(row.address) + account.slice(moduleOf(account).length);
+      return [`Destruction ${address}`, `Modifications ${address}`];
+    }
+    return factsOf(typeOf(block)).isOperation
       ? written(row)
       : [`Destruction ${row.address}`, `Modifications ${row.address}`];
+  };
 
   const rows = report.credentials.filter((row) => !has(row, OUTSIDE));
-  // A new generation has an instance of its own, and leaves the old one alive.
+  // A new generation leaves the old one alive, and so does a supplied value.
+  const overwrites = (instance: Instance): boolean =>
+    instance.action === "replace"
+      ? !isSupplied(instance)
+      : instance.action === "update" && !graph.layout.sharedAccounts.has(instance.block);
   const ends = (row: CredentialReport): boolean =>
     ENDING.includes(row.action) ||
     (/rotated|replaced/.test(row.action) &&
-      graph
-        .instancesOf(blockOf(row.address))
-        .some(({ address, action }) => address === row.address && /update|replace/.test(action)) &&
+      graph.instancesOf(blockOf(row.address)).some((one) => one.address === row.address && overwrites(one)) &&
       !has(row, ACTIVATED));
   const steps = rows.flatMap((row) => [
     ...(ISSUING.includes(row.action)

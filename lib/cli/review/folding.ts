@@ -48,7 +48,7 @@ export function partsOf(graph: PlanGraph, changing: Credential[], consumers: Con
     const isOwn =
       wholes.size === 0 && isGenerator && owner && remains(owner.gate) && !graph.layout.generations.has(instance.block);
     // The password that an account had in place ends together with the first generation.
-    const isFormer = owner && !isGenerator && action === "retired" && instance.action === "update";
+    const isFormer = owner && !isGenerator && !isMain(part) && action === "retired" && instance.action === "update";
     const row = isFormer
       ? byOwner.get(owner)?.find((other) => isMain(other) && other.action === "retired")
       : isOwn && rowOf(part, byOwner.get(owner) ?? []);

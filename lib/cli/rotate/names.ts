@@ -105,11 +105,19 @@ export async function resolve(names: string[], dirs: string[], variables: string
     const near = all.filter(
       (one) => one.name.toLowerCase().includes(name.toLowerCase()) || name.startsWith(`${one.name}/`),
     );
-    const isKnown = stacks.some(({ layout }) => layout.credentials.some(({ path }) => `/${path}`.endsWith(`/${name}`)));
+    const known = stacks
+      .flatMap(({ layout }) => layout.credentials)
+      .find(({ path }) => `/${path}`.endsWith(`/${name}`));
+    if (matches.length === 0 && known?.kind === "SuppliedSecret") {
+      const steps = "Get a new value from its issuer, apply the stack with it, and then end the old one there.";
+      throw new Ending(EXIT.failed, [
+        `${JSON.stringify(given)} is a supplied secret, so nothing was changed. ${steps}`,
+      ]);
+    }
     const problem =
       matches.length > 0
         ? "matches several things"
-        : isKnown
+        : known
           ? "has no rotation of its own in this stack"
           : "matches nothing";
     throw refuse(`${JSON.stringify(given)} ${problem}`, [matches, near, all].find(({ length }) => length > 0) ?? []);

@@ -25,7 +25,7 @@ for all its stacks. The default is the current folder.
 Options:
   -f, --format FORMAT    table (the default), json, markdown, csv or prometheus
   --max-age AGE          fail on a credential that is older, such as 90d, 12h or "90 days"
-  --allow-unknown-age    with --max-age, pass one whose age is not known
+  --allow-unknown-age    pass one whose age is not known
   --due-within TIME      fail on a credential that is due or expires within it, such as 7d
   --var, --var-file      as in Terraform, for a state that OpenTofu decrypts with a variable
   -h, --help             show this text
@@ -64,8 +64,10 @@ export async function run(args: string[], now = Date.now()): Promise<Outcome> {
     }
     const render = formatNamed(values.format, FORMATS);
     const { "max-age": maxAge, "allow-unknown-age": allowUnknownAge } = values;
-    if (allowUnknownAge && maxAge === undefined) {
-      throw new CommandError("--allow-unknown-age: has no effect without --max-age; add that, or remove this");
+    if (allowUnknownAge && (maxAge ?? values["due-within"]) === undefined) {
+      throw new CommandError(
+        "--allow-unknown-age: has no effect without --max-age or --due-within; add one, or remove this",
+      );
     }
     const [maxAgeSeconds, dueWithinSeconds] = (["max-age", "due-within"] as const).map((name) =>
       values[name] === undefined ? undefined : parseLength(values[name], `--${name}`),

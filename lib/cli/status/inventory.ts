@@ -4,6 +4,7 @@ import { issueDateOf } from "./issue-date";
 import { repairsOf, UNCONFIRMED } from "./repairs";
 import { CredentialStatus } from "./report";
 import { Schedule, Schedules } from "./schedules";
+import { suppliedDates } from "./supplied";
 import { isAccount } from "../../catalog";
 import { Configuration } from "../../model/configuration";
 import { resourceOf } from "../../model/graph";
@@ -53,7 +54,10 @@ function entriesOf({ state }: Stack, { block, writes, owner }: Subject): Entry[]
   block.instances
     .filter(
       ({ read }) =>
-        owner !== undefined || !block.facts.logsInIf || isAccount(block.facts, read) || isLeftOver(state, block),
+        owner !== undefined ||
+        !(block.facts.logsInIf ?? block.facts.hasNoSecretIf) ||
+        isAccount(block.facts, read) ||
+        isLeftOver(state, block),
     )
     .forEach((instance) => append(byKey, instance.key, instance));
   return [...byKey.values()].map((instances) => ({ instances }));
@@ -68,7 +72,8 @@ function rowOf(stack: Stack, schedules: Schedules, subject: Subject, entry: Entr
   const copies = copiesOf(stack, subject, instance, others);
   const repairs = repairsOf(stack, subject, { ...entry, copies: copies.blocks });
   const timing = timingOf(stack, subject);
-  const found = schedules.of(subject, instance);
+  const supplied = suppliedDates(stack, subject, instance);
+  const found = supplied?.schedule ?? schedules.of(subject, instance);
   const isTimed = timing !== undefined && Number.isFinite(timing.due);
   const schedule: Schedule = isTimed ? { rotatedBy: "schedule", period: timing.period, due: timing.due } : found;
   const wait = timing?.waitAt(now);
@@ -80,7 +85,7 @@ function rowOf(stack: Stack, schedules: Schedules, subject: Subject, entry: Entr
 
   // After a failed write state may hold a secret that the service never got, so its date says nothing.
   const isConfirmed = instance !== undefined && !repairs.includes(UNCONFIRMED);
-  const issued = isConfirmed ? issueDateOf(stack, subject, instance, timetable?.current) : {};
+  const issued = supplied?.issued ?? (isConfirmed ? issueDateOf(stack, subject, instance, timetable?.current) : {});
   const issuedAt = timeText(issued.at);
   const notBefore = issued.notBefore ?? (isConfirmed && !writes ? schedule.startedAt : undefined);
   const related = instance ? [instance, ...partsOf(stack, subject, instance)] : [];

@@ -70,10 +70,14 @@ export function violationsOf(credential: CredentialStatus, policy: Policy, now: 
   const isSoon = (time: string | null): boolean => Date.parse(`${time}`) <= now + dueWithinSeconds * 1000;
   // A schedule that has lost its date is due now.
   const isDue = [credential.nextDue, credential.expiresAt].some(isSoon) || (credential.overdue && dueWithinSeconds > 0);
-  return [
+  // A supplied secret of unknown age may be due already.
+  const mayBeDue = credential.rotatedBy === "supplier" && credential.issuedAt === null && dueWithinSeconds > 0;
+  const found: Violation[] = [
     ...(maxAgeSeconds === undefined ? [] : againstMaxAge(credential, { ...policy, maxAgeSeconds }, now)),
+    ...(mayBeDue && !isDue && !policy.allowUnknownAge ? ["unknown-age" as const] : []),
     ...(isDue ? ["due-soon" as const] : []),
   ];
+  return [...new Set(found)];
 }
 
 function againstMaxAge(

@@ -6,15 +6,16 @@ import { StrategyName } from "../../terraform/private/description-format";
 export type Time = string;
 
 /**
- * What rotates a credential without a person.
+ * What rotates a credential.
  *
  * - `schedule`: the first apply after a clock has expired.
  * - `service`: the vendor's service, with no apply.
+ * - `supplier`: a person or another system, who is to give a new value by the due date.
  * - `elsewhere`: this stack only reads the credential.
  * - `never`: nothing.
  * - `unknown`: state does not tell.
  */
-export type RotatedBy = "schedule" | "service" | "elsewhere" | "never" | "unknown";
+export type RotatedBy = "schedule" | "service" | "supplier" | "elsewhere" | "never" | "unknown";
 
 export interface Copy {
   readonly address: string;

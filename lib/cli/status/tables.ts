@@ -35,7 +35,14 @@ function age({ issuedAt, issuedNotBefore, issuedNotAfter }: Judged, now: number)
 
 function due({ rotatedBy, nextDue, periodSeconds, overdue }: Judged): string {
   const byService = periodSeconds ? `every ${periodInWords(periodSeconds)}, by its service` : "by its service";
-  const undated = { schedule: "now", service: byService, elsewhere: "elsewhere", never: "never", unknown: "unknown" };
+  const undated = {
+    schedule: "now",
+    service: byService,
+    supplier: "now",
+    elsewhere: "elsewhere",
+    never: "never",
+    unknown: "unknown",
+  };
   return (nextDue ? day(nextDue) : undated[rotatedBy]) + (overdue ? " (OVERDUE)" : "");
 }
 

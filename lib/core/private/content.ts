@@ -17,6 +17,7 @@ export type Content<T> = (unwrap: Unwrap) => T;
 const FILTERS: Record<string, (value: string) => string> = {
   url: percentEncoded,
   json: (value) => Hcl.of`jsonencode(${value})`,
+  base64: (value) => Hcl.of`base64encode(${value})`,
 };
 
 export function fieldOf(scope: Construct, prop: string, credential: ICredential, name: string): SecretValue {
@@ -41,12 +42,12 @@ function lateTemplate(scope: Construct, prop: string, credential: ICredential, s
   const offered = forms.flatMap((form) => plain.map((name) => form + name)).filter((name) => !(name in listed));
   const fields = [...Object.entries(listed), ...offered.map((name) => [name, credential.field(name)] as const)];
   const names = fields.map(([name]) => name.replace(/[^\w]/g, "[$&]")).join("|");
-  const placeholder = String.raw`\{\{\s*(?:${names})\s*(?:\|\s*(?i:url|json)\s*)?\}\}`;
+  const placeholder = String.raw`\{\{\s*(?:${names})\s*(?:\|\s*(?i:url|json|base64)\s*)?\}\}`;
 
   const anyPlaceholder = String.raw`\{\{\s*[\w#-][\w.#-]*\s*(?:\|\s*\w+\s*)?\}\}`;
   const rest = Hcl.of`replace(${source}, ${String.raw`/\{\{\{\{|${placeholder}/`}, " ")`;
   const isValid = Hcl.of`nonsensitive(sensitive(length(regexall(${anyPlaceholder}, ${rest})) == 0))`;
-  const fix = `use one of ${Object.keys(listed).join(", ")}, with url or json as a filter, or write {{{{ for a literal {{`;
+  const fix = `use one of ${Object.keys(listed).join(", ")}, with url, json or base64 as a filter, or write {{{{ for a literal {{`;
   const check = new Marker(scope, `Template-${prop}`);
   Resources.amend(check, {
     precondition: Props.condition(scope, prop, isValid, "has a placeholder that names no field", fix),
@@ -94,7 +95,7 @@ export function template(scope: Construct, prop: string, credential: ICredential
         }
         const value = unwrap(fieldOf(scope, prop, credential, name));
         if (filter !== undefined && !Object.hasOwn(FILTERS, filter.toLowerCase())) {
-          throw Props.error(scope, prop, `there is no filter ${Props.shown(filter)}`, "use url or json");
+          throw Props.error(scope, prop, `there is no filter ${Props.shown(filter)}`, "use url, json or base64");
         }
         return filter === undefined ? value : FILTERS[filter.toLowerCase()](value);
       },

@@ -1,7 +1,7 @@
 /** Which resources are credentials, and which of their secrets the plan ends. */
 import { Constructs } from "./constructs";
 import { stepOf } from "./generations";
-import { changes, Instance, isSensitive, isUnknown, secretsIn } from "./instances";
+import { changes, Instance, isSensitive, isSupplied, isUnknown, secretsIn } from "./instances";
 import { CredentialAction, Outcomes, OUTSIDE, Subject, withVersions } from "./outcomes";
 import { PlanGraph } from "./plan-graph";
 import { Reason, Reasons } from "./reasons";
@@ -26,6 +26,9 @@ type Secrets = Pick<Credential, "issued" | "given">;
 function secretsOf(graph: PlanGraph, instance: Instance): Secrets | undefined {
   const { facts, before, after, block } = instance;
   const { role, issued = [], given = [] } = facts;
+  if (isSupplied(instance)) {
+    return { issued, given };
+  }
   if (role) {
     const isSet = (path: string): boolean =>
       valuesAt([before, after], path).some(Boolean) || (isUnknown(instance, path) && graph.isConfigured(block, path));
@@ -44,10 +47,17 @@ function secretsOf(graph: PlanGraph, instance: Instance): Secrets | undefined {
   return isWrapped || secrets.issued.length > 0 ? secrets : undefined;
 }
 
-function dyingIn({ instance, issued, given }: Subject, action: CredentialAction, isOutside: boolean): string[] {
+function dyingIn(
+  { instance, issued, given }: Subject,
+  action: CredentialAction,
+  isOutside: boolean,
+  holdsGenerations: boolean,
+): string[] {
   const { before, after, drifted } = instance;
   const held = [...secretsIn(before, [...issued, ...given]), ...secretsIn(drifted, issued)];
-  if (action === "disabled" || action === "retired") {
+  // An account that holds all generations goes on with the others.
+  const goesOn = instance.action === "update" && holdsGenerations;
+  if (action === "disabled" || (action === "retired" && !goesOn)) {
     return held;
   }
   // An issued secret that the plan shows as unchanged dies all the same: that is the stale read.
@@ -81,7 +91,8 @@ export function credentialsOf(graph: PlanGraph, constructs: Constructs): Credent
       isGenerator || issued.length > 0 || withVersions(given).some((path) => changes(instance, path));
     const renews = step?.renews ?? ((action === "rotated" && !isOutside) || (action === "replaced" && isRewritten()));
     // A generation lives on until it is retired.
-    const dying = action && (!step || action === "retired") ? dyingIn(subject, action, isOutside) : [];
+    const isShared = graph.layout.sharedAccounts.has(instance.block);
+    const dying = action && (!step || action === "retired") ? dyingIn(subject, action, isOutside, isShared) : [];
     return [{ instance, issued, given, owner, isGenerator, action, reasons, dying, renews }];
   });
 }

@@ -58,11 +58,20 @@ function causesOf(graph: PlanGraph, why: Reasons, instance: Instance, generation
   return [isSwitch ? { cause: SWITCHED, address: start.address } : { cause: UNFINISHED }];
 }
 
+/** An account that holds the secrets of all generations takes the step of its generator, if that has one. */
+function sharedStepOf(graph: PlanGraph, why: Reasons, account: Instance): Step | undefined {
+  const blocks = (account.action === "update" && graph.layout.sharedAccounts.get(account.block)?.blocks) || [];
+  const steps = blocks
+    .flatMap((block) => beside(graph, account, block))
+    .flatMap((generation) => (generation.facts.role === "generator" && stepOf(graph, why, generation)) || []);
+  return steps.find(({ action }) => action === "rotated") ?? steps.find(({ action }) => action === "retired");
+}
+
 /** Undefined if the instance is no generation, or if the plan treats it as it would any other resource. */
 export function stepOf(graph: PlanGraph, why: Reasons, instance: Instance): Step | undefined {
   const generations = graph.layout.generations.get(instance.block);
   if (!generations) {
-    return undefined;
+    return sharedStepOf(graph, why, instance);
   }
   if (instance.reason === "delete_because_each_key") {
     const revoked = causesOf(graph, why, instance, generations).filter(({ cause }) => cause === REVOKED);

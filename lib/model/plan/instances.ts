@@ -4,7 +4,7 @@ import { Plan, ResourceChange, StateModule, StateResource } from "./format";
 import { factsOf, isWriteOnly, TypeFacts, versionArguments } from "../../catalog";
 import { MarkerKind } from "../../terraform/private/description-format";
 import { isObject, Json, pathOf, stringsIn, valuesAt } from "../../terraform/private/paths";
-import { blockOf } from "../graph";
+import { blockOf, typeOf } from "../graph";
 import { generatorsByUse } from "../inference";
 
 export type Action = "no-op" | "create" | "update" | "replace" | "delete" | "forget";
@@ -194,4 +194,9 @@ export function changes(instance: Instance, path: string): boolean {
 /** Whether the instance will be there after the apply. */
 export function remains({ action }: Instance): boolean {
   return action !== "delete" && action !== "forget";
+}
+
+/** Whether it is the marker of a `SuppliedSecret`, which stands for the secret. */
+export function isSupplied({ block, before, after, unknown }: Instance): boolean {
+  return typeOf(block) === "terraform_data" && valuesAt([before, after, unknown], "triggers_replace.supplied").length > 0;
 }

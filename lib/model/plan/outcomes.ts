@@ -1,7 +1,7 @@
 /** What a plan does to one credential, and whether that is meant as a rotation. */
 import { hasExpired } from "./clocks";
 import { Constructs, Owner } from "./constructs";
-import { changes, Instance, isUnknown, remains, secretsIn } from "./instances";
+import { changes, Instance, isSupplied, isUnknown, remains, secretsIn } from "./instances";
 import { PlanGraph } from "./plan-graph";
 import { typeOf } from "../graph";
 import { Reason, Reasons, SWITCHED, UNFINISHED } from "./reasons";
@@ -35,6 +35,13 @@ type Outcome = [CredentialAction?, Reason[]?];
 
 export const OUTSIDE = "rotated outside Terraform";
 
+/** By what happens to the marker of a `SuppliedSecret`. Terraform neither issues nor ends such a secret. */
+const SUPPLIED: Record<string, Outcome> = {
+  create: ["adopted", [{ cause: "supplied" }]],
+  replace: ["rotated", [{ cause: "a new value was supplied" }]],
+  delete: ["forgotten", [{ cause: "no longer managed, and stays valid" }]],
+};
+
 /** What an import reads of a PostgreSQL password. */
 const PASSWORD_HASH = /^(md5[\da-f]{32}$|SCRAM-SHA-256\$)/;
 
@@ -63,6 +70,9 @@ export class Outcomes {
 
   of(subject: Subject): Outcome {
     const { owner } = subject;
+    if (isSupplied(subject.instance)) {
+      return SUPPLIED[subject.instance.action] ?? [];
+    }
     const [action, reasons] = this.byAction(subject);
     // Where a construct exchanges resources, no change leads back to its marker, which knows the cause.
     const restarts =

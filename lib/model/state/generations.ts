@@ -28,9 +28,17 @@ export function timetableOf(state: State, rotation: Place, block: Block): Timeta
   };
   const { duration, activateAfter } = state.generations.get(`${rotation.path}`) ?? {};
 
-  const live = block.instances
+  // If one account holds all secrets, the generations are the instances of its generator.
+  const generator = state.layout.sharedAccounts
+    .get(block.destination)
+    ?.blocks.map((address) => state.at(address))
+    .find((one) => one?.facts.role === "generator");
+  const live = (generator ?? block).instances
     .filter(({ isTainted, isDeposed }) => !isTainted && !isDeposed)
-    .map((instance) => ({ instance, issuedAt: timeOf(instance.key) || state.recorded(rotation, Ids.origin) }))
+    .map((instance) => ({
+      instance: generator ? block.instances[0] : instance,
+      issuedAt: timeOf(instance.key) || state.recorded(rotation, Ids.origin),
+    }))
     .sort((a, b) => b.issuedAt - a.issuedAt);
   const active = Math.max(
     ...[Ids.active, Ids.overtaken].flatMap(instancesOf).map((latch) => latch.time("base_rfc3339")),

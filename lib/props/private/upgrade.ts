@@ -20,6 +20,7 @@ const STEPS = {
   superuser: 14,
   applyImmediately: 15,
   literalId: 16,
+  givenSecret: 18,
 };
 
 export type UpgradeStep = keyof typeof STEPS;

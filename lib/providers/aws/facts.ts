@@ -97,7 +97,12 @@ export const AWS: TypeTable = {
   aws_lightsail_key_pair: { ...key("private_key", "name"), namedBy: ["name"] },
   aws_cognito_user: user("username", "password", "temporary_password"),
   aws_connect_user: user("name", "password"),
-  aws_elasticache_user: user("user_name", "passwords", "passwords_wo", "authentication_mode.passwords"),
+  aws_elasticache_user: {
+    ...user("user_name", "passwords", "passwords_wo", "authentication_mode.passwords"),
+    replacedBy: ["user_id", "user_name"],
+    cure: "RotatingDbUser",
+    afterRevocation: () => [["connections that are open stay open. End them with CLIENT KILL USER, on each node."]],
+  },
   aws_memorydb_user: user("user_name", "authentication_mode.passwords"),
   aws_workmail_user: user("name", "password"),
   aws_chime_voice_connector_termination_credentials: user("voice_connector_id", "credentials.password"),

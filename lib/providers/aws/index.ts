@@ -1,4 +1,5 @@
 export type { AwsRestartOptions, IAwsDelivery } from "./aws-delivery";
+export type { ElastiCacheOptions } from "./elasticache-engine";
 export * from "./grantee";
 export * from "./managed-master-options";
 export * from "./managed-master-secret-ref";

@@ -38,7 +38,11 @@ export const GOOGLE: TypeTable = {
 
   google_alloydb_user: user("password", "cluster", "user_id"),
   google_sql_database_instance: user("root_password", "name"),
-  google_sql_user: user("password", "instance", "name"),
+  google_sql_user: {
+    ...user("password", "instance", "name"),
+    cure: "RotatingDbUser",
+    afterRevocation: () => [["connections that are open stay open. End the user's sessions in the database."]],
+  },
   google_compute_backend_bucket_signed_url_key: signedUrlKey("backend_bucket"),
   google_compute_backend_service_signed_url_key: signedUrlKey("backend_service"),
 

@@ -1,3 +1,4 @@
+export type { CloudSqlMySqlOptions, CloudSqlOptions } from "./cloud-sql-engine";
 export * from "./rotating-service-account-key";
 export type { GoogleSecretDeliveryOptions, IGoogleSecretDelivery } from "./secret-delivery";
 export type { GoogleSecretSourceOptions } from "./secret-source";

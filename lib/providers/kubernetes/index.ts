@@ -1,2 +1,3 @@
 export * from "./workload";
-export type { KubernetesSecretOptions } from "./secret-delivery";
+export type { ImagePullSecretOptions } from "./image-pull-delivery";
+export type { KubernetesSecretBaseOptions, KubernetesSecretOptions } from "./secret-delivery";

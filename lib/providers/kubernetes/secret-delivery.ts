@@ -24,8 +24,8 @@ import { binding, setWriteOnly } from "../../terraform/bindings";
 
 type SecretModule = typeof import("@cdktf/provider-kubernetes/lib/secret-v1");
 
-/** The options of `Delivery.kubernetesSecret`. */
-export interface KubernetesSecretOptions extends DeliveryOptions, DeliveryContent {
+/** What both kinds of Kubernetes Secret take. */
+export interface KubernetesSecretBaseOptions extends DeliveryOptions, DeliveryContent {
   /** The Secret's name. */
   readonly name: string;
 
@@ -35,13 +35,6 @@ export interface KubernetesSecretOptions extends DeliveryOptions, DeliveryConten
    * @default "default"
    */
   readonly namespace?: string;
-
-  /**
-   * The Secret's type. Changing it recreates the Secret.
-   *
-   * @default - `kubernetes.io/tls` for a certificate with the keys `tls.crt` and `tls.key`, and otherwise `Opaque`
-   */
-  readonly type?: string;
 
   /**
    * The Secret's labels.
@@ -56,6 +49,16 @@ export interface KubernetesSecretOptions extends DeliveryOptions, DeliveryConten
    * @default - none
    */
   readonly annotations?: Record<string, string>;
+}
+
+/** The options of `Delivery.kubernetesSecret`. */
+export interface KubernetesSecretOptions extends KubernetesSecretBaseOptions {
+  /**
+   * The Secret's type. Changing it recreates the Secret.
+   *
+   * @default - `kubernetes.io/tls` for a certificate with the keys `tls.crt` and `tls.key`, and otherwise `Opaque`
+   */
+  readonly type?: string;
 
   /**
    * Workloads to restart after each change of the Secret's content. Adding or removing one restarts it once.
@@ -92,12 +95,12 @@ export class KubernetesSecretDelivery extends DeliveryBase {
     requireNamespace(scope, "namespace", namespace);
     Props.requireWrittenOut(scope, { restart: options.restart });
     warnIfRemoved(scope, options, "restartOnAnyChange");
-    payload.requireKeys(...SECRET_KEYS);
-    const resource = this.secret(scope, payload);
+    const data = this.dataOf(scope, payload);
+    const resource = this.secret(scope, payload, data);
     payload.ownText.requireAtMost(2 ** 20, resource, "a Kubernetes Secret");
 
     const after = payload.writtenTo(resource);
-    const isHeld = options.adopt && checkContent(scope, resource, payload, { name: options.name, namespace });
+    const isHeld = options.adopt && checkContent(scope, resource, payload, data, { name: options.name, namespace });
     const { restart: workloads = [], provider, rolloutTimeout: timeout } = options;
     const version = workloads.length > 0 ? payload.restartVersion(isHeld) : "";
     const annotation = this.annotation(resource);
@@ -107,9 +110,15 @@ export class KubernetesSecretDelivery extends DeliveryBase {
     return { resource, target: `the Secret ${namespace}/${options.name}`, followedBy: restarts };
   }
 
-  private secret(scope: Construct, payload: Payload): TerraformResource {
+  /** What the Secret holds, by key. */
+  protected dataOf(_scope: Construct, payload: Payload): Record<string, string> {
+    payload.requireKeys(...SECRET_KEYS);
+    return payload.keys;
+  }
+
+  private secret(scope: Construct, payload: Payload, keys: Record<string, string>): TerraformResource {
     const { SecretV1 } = binding<SecretModule>(scope, "kubernetes", "secret-v1");
-    const { keys, base64Keys } = payload;
+    const { base64Keys } = payload;
     const isTls = payload.format === CredentialFormat.TLS && "tls.crt" in keys && "tls.key" in keys;
     const { name, labels, annotations, adopt } = this.options;
     const { type = isTls && !adopt ? "kubernetes.io/tls" : undefined } = this.options;

@@ -3,12 +3,12 @@ import { Construct } from "constructs";
 import { CertificateIssuer } from "./certificate-issuer";
 import { RotatingCertificateProps } from "./certificate-props";
 import { certify } from "./private/certificate";
-import { namesOf } from "./private/names";
+
 import { privateKey } from "./private/private-key";
 import { requireStrategy } from "./private/strategy";
 import { chainOf, issuerOf, trustedOf } from "./private/trust";
 import { nextValidity, validityOf } from "./private/validity";
-import { Ids } from "../../kit";
+import { certificateNames, Ids } from "../../kit";
 import { CredentialBase, CredentialFormat, Expiry, Hcl, IDelivery, Props, Rotation, SecretValue } from "../../public";
 
 /**
@@ -46,7 +46,7 @@ export class RotatingCertificate extends CredentialBase {
     Props.requireWrittenOut(this, { isCa: props.isCa });
     this.isCa = props.isCa ?? false;
     this.issuer = props.issuer;
-    const names = namesOf(this, props);
+    const names = certificateNames(this, props);
     const longest = validityOf(this, props);
     const issuer = issuerOf(this, props);
     if (!issuer) {

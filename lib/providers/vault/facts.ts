@@ -65,6 +65,10 @@ const ISSUED: TypeTable = {
   vault_approle_auth_backend_role_secret_id: {
     ...issues("secret_id", "backend", "role_name"),
     issued: ["secret_id", "wrapping_token"],
+    cure: "RotatingAppRoleSecretId",
+    afterRevocation: () => [
+      ["tokens that the old secret id has logged in for work until they expire. Revoke them in Vault."],
+    ],
   },
   vault_pki_secret_backend_root_cert: {
     role: "holder",
@@ -84,7 +88,14 @@ const ISSUED: TypeTable = {
   },
   vault_aws_auth_backend_login: issues("client_token", "backend", "role"),
   vault_identity_oidc_client: issues("client_secret", "name"),
-  vault_pki_secret_backend_cert: { ...issues("private_key", "backend", "common_name"), ...CERTIFICATE },
+  vault_pki_secret_backend_cert: {
+    ...issues("private_key", "backend", "common_name"),
+    ...CERTIFICATE,
+    cure: "RotatingVaultCertificate",
+    afterRevocation: () => [
+      ["only clients that ask Vault's CRL or OCSP refuse the old certificate. Others accept it until it expires."],
+    ],
+  },
   vault_pki_secret_backend_intermediate_cert_request: issues("private_key", "backend", "common_name"),
   vault_pki_secret_backend_acme_eab: issues("key", "backend"),
   vault_pki_external_ca_secret_backend_order_certificate: issues("private_key", "mount", "role_name"),

@@ -58,6 +58,8 @@ export interface GenerationBlocks {
   readonly by: string;
   /** The construct path of the rotation. */
   readonly rotation: string;
+  /** The address of the one resource that holds the secrets of all generations, if there is one. */
+  readonly account?: string;
   /** The strategy's two waits, in seconds. One that is a token is left out. */
   readonly duration?: number;
   readonly activateAfter?: number;

@@ -53,4 +53,7 @@ export const Ids = {
   // What stands for accounts that the stack does not manage.
   roster: "Roster",
   live: "Live",
+
+  // What a `SuppliedSecret` knows of its first value.
+  firstValue: "FirstValue",
 };

@@ -62,11 +62,16 @@ export function accepts({ public_keys }: Keys, token: string): boolean {
 }
 
 /** Whether a client with one Secret's `ca.crt` completes a handshake with a server on loopback that has another's. */
-export async function trusts(client: Keys, server: Keys, servername = "api.internal"): Promise<boolean> {
+export async function trusts(
+  client: Keys,
+  server: Keys,
+  servername = "api.internal",
+  crl?: string[],
+): Promise<boolean> {
   const listener = tls.createServer({ cert: server["tls.crt"], key: server["tls.key"] }, (socket) => socket.end("hi"));
   await once(listener.listen(0, LOOPBACK), "listening");
   const { port } = listener.address() as AddressInfo;
-  const socket = tls.connect({ host: LOOPBACK, port, servername, ca: client["ca.crt"] });
+  const socket = tls.connect({ host: LOOPBACK, port, servername, ca: client["ca.crt"], crl });
   try {
     return String(await once(socket, "data")) === "hi";
   } catch {

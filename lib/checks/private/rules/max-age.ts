@@ -2,7 +2,7 @@
 import { IConstruct } from "constructs";
 import { Rule, Violation } from "./rule";
 import { isAccount, periodInWords, periodOfClock, periodOfService, ReadValue } from "../../../catalog";
-import type { Rotation, RotationSchedule } from "../../../core";
+import type { Rotation, RotationSchedule, SuppliedSecret } from "../../../core";
 import { Block } from "../../../model/configuration";
 import { closure } from "../../../model/graph";
 import { Duration, Props } from "../../../props";
@@ -27,6 +27,14 @@ export const rotatesTooRarely: Rule = {
     const settings = settingsOf(config);
     for (const credential of credentialsOf(config)) {
       const { block } = credential;
+      if (config.valuesAt(block, "triggers_replace.supplied").length > 0) {
+        const { replaceEvery } = config.constructOf(block).node.scope as SuppliedSecret;
+        if (!replaceEvery || replaceEvery.isUnresolved || replaceEvery.toSeconds() > limit) {
+          const problem = `is not known to be due within ${periodInWords(limit)}`;
+          yield { ...credential, problem, fix: "write out a replaceEvery of at most that" };
+        }
+        continue;
+      }
       const drivers = [...closure([block], (next) => driversOf(config, next))];
       const byService = periodOfService(block.facts, reader(config, block));
       const isHeld = drivers.some((driver) => isOnHold(config, driver));

@@ -156,7 +156,7 @@ export const rotationNotWired: Rule = {
           problem:
             `nothing that renews it takes the version of ${rotation}, ` +
             "so each rotation restarts its consumers with the same secret",
-          fix: "put the version into an argument such as keepers, or pass replace: true to the Credential",
+          fix: "put the version into an argument such as keepers, or pass replace: true to the Credential if a new resource has a new secret",
         };
       }
     }

@@ -14,7 +14,7 @@ import { hasExpired } from "../../../model/plan/clocks";
 import { Constructs } from "../../../model/plan/constructs";
 import { credentialsOf } from "../../../model/plan/credentials";
 import { Plan } from "../../../model/plan/format";
-import { Instance, instancesOf } from "../../../model/plan/instances";
+import { Instance, instancesOf, isSupplied } from "../../../model/plan/instances";
 import { PlanGraph } from "../../../model/plan/plan-graph";
 import { POSTPONE_VARIABLE } from "../../../terraform/private/description-format";
 import { append } from "../../../terraform/private/paths";
@@ -145,6 +145,10 @@ function otherAction(instance: Instance, graph: PlanGraph, owners: Owners): stri
     case "forget":
       return "would no longer be managed";
     case "replace": {
+      if (isSupplied(instance)) {
+        // State has only a digest of the old value, so nothing can show that its readers were not edited too.
+        return "has a new supplied value, which counts as an edit";
+      }
       const isForced = reason === "replace_by_request" || reason === "replace_because_tainted";
       const rotates = owners.isOurs(block) || role !== undefined || facts.role === "generator";
       return isForced && !rotates ? "would be replaced" : undefined;

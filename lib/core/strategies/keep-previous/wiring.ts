@@ -1,7 +1,7 @@
 import { TerraformResource } from "cdktf";
 import { AfterApply } from "../../../guards";
 import { Duration, Props } from "../../../props";
-import { RunMarker } from "../../../terraform";
+import { Hcl, RunMarker } from "../../../terraform";
 import { Ids } from "../../../terraform/private/ids";
 import { Generations } from "../../generations";
 import { TrackOptions } from "../../rotation-options";
@@ -51,9 +51,15 @@ export class KeepPrevious implements StrategyWiring {
   track(resource: TerraformResource, _created: RunMarker, options: TrackOptions): AfterApply {
     const { rotation } = this.context;
     const generations = this.made as Generations;
-    generations._track(resource);
     const triggers = { ...options.triggers, generation: rotation.version };
-    const identity = instanceOf(rotation, resource, options);
+    let identity = instanceOf(rotation, resource, options);
+    if (options.holdsGenerations) {
+      generations._account = resource;
+      // Unknown at plan whenever consumers get a new secret, as the id of a new instance would be.
+      identity = Hcl.after(identity ?? resource.getStringAttribute("id"), Hcl.of`jsonencode(${triggers})`);
+    } else {
+      generations._track(resource);
+    }
     const applied = new AfterApply(rotation, Ids.applied, { resource, triggers, identity });
     this.waitFor([resource, applied.resource]);
     return applied;

@@ -7,9 +7,9 @@ export const SECRET_ID = String.raw`[\w-]{1,255}`;
 /** An id, which may follow a domain, or a number. */
 const PROJECT = /^(([a-z\d.-]+:)?[a-z][a-z\d-]{0,29}|\d+)$/;
 
-export function requireProject(scope: Construct, project?: string): void {
+export function requireProject(scope: Construct, project?: string, prop = "project"): void {
   if (project !== undefined) {
-    Props.requireMatch(scope, "project", project, PROJECT, "the project's id or number alone");
+    Props.requireMatch(scope, prop, project, PROJECT, "the project's id or number alone");
   }
 }
 

@@ -6,9 +6,16 @@ import { Hcl, Payload, Props, RawDataSource, Resources, RunMarker } from "../../
 /**
  * Stops the adoption of a Secret that has keys which the delivery does not write. The provider would delete them.
  *
+ * @param data What the delivery writes, by key.
  * @returns an expression that is true in the adopting run if the Secret already holds the delivery's content
  */
-export function checkContent(scope: Construct, secret: TerraformResource, payload: Payload, metadata: object): string {
+export function checkContent(
+  scope: Construct,
+  secret: TerraformResource,
+  payload: Payload,
+  data: Record<string, string>,
+  metadata: object,
+): string {
   const isFirst = Hcl.of`(${new RunMarker(scope, "Looked").recorded} == plantimestamp())`;
   const { provider } = payload.metaArguments;
   const lookup = new RawDataSource(scope, "Existing", { type: "kubernetes_secret_v1", body: { metadata }, provider });
@@ -16,7 +23,7 @@ export function checkContent(scope: Construct, secret: TerraformResource, payloa
   lookup.addOverride("count", Hcl.of`(${isFirst} && ${payload.writeOnly ? payload.isIssuedNow : true} ? 1 : 0)`);
 
   const live = Hcl.of`try(merge(${lookup.fqn}[0].data), {})`;
-  const written = Object.keys({ ...payload.keys, ...payload.base64Keys });
+  const written = Object.keys({ ...data, ...payload.base64Keys });
   const others = Hcl.of`sort(setsubtract(nonsensitive(sensitive(keys(${live}))), ${written}))`;
   const problem = `the Secret also has the keys ${Hcl.of`join(", ", ${others})`}, which would be deleted`;
   const fix = "give them in extra, or move them to another Secret first";
@@ -26,5 +33,5 @@ export function checkContent(scope: Construct, secret: TerraformResource, payloa
 
   return payload.writeOnly
     ? Hcl.of`false`
-    : Hcl.of`(${payload.isIssuedNow} && jsonencode(${live}) == jsonencode(${payload.keys}))`;
+    : Hcl.of`(${payload.isIssuedNow} && jsonencode(${live}) == jsonencode(${data}))`;
 }

@@ -1,7 +1,7 @@
 /** The resources that certify a key. */
 import { TerraformResource } from "cdktf";
 import { Construct } from "constructs";
-import { Names } from "./names";
+import { CertificateNames } from "../../../kit";
 import { algorithmOf } from "./private-key";
 import { Adopt, Duration, Hcl, LifecycleCondition, Props, RawResource, Resources } from "../../../public";
 import { IssuerPem } from "../certificate-issuer";
@@ -9,7 +9,7 @@ import { RotatingCertificateProps } from "../certificate-props";
 
 interface Order {
   readonly key: TerraformResource;
-  readonly names: Names;
+  readonly names: CertificateNames;
   readonly validity: Duration;
   readonly issuer?: IssuerPem;
 }

@@ -2,10 +2,10 @@
 import { isIP } from "net";
 import { Token } from "cdktf";
 import { Construct } from "constructs";
-import { Hcl, IPattern, Props } from "../../../public";
-import { RotatingCertificateProps } from "../certificate-props";
+import { IPattern, Props } from "../props";
+import { Hcl } from "../terraform";
 
-export interface Names {
+export interface CertificateNames {
   readonly dnsNames: string[];
   readonly ipAddresses: string[];
   readonly commonName: string;
@@ -13,7 +13,7 @@ export interface Names {
 
 const HOST = /^(?=.{1,253}$)(\*\.)?((?!-)[\w-]{1,63}(?<!-)(\.(?!$)|$))+$/;
 
-export function namesOf(scope: Construct, props: RotatingCertificateProps): Names {
+export function certificateNames(scope: Construct, props: Partial<CertificateNames>): CertificateNames {
   const isHost = { test: (name: string) => HOST.test(name) && isIP(name) === 0 };
   const hosts = "host names in ASCII, such as api.internal or *.api.internal, and put addresses into ipAddresses";
   const dnsNames = sorted(scope, "dnsNames", props.dnsNames, isHost, hosts);

@@ -1,0 +1,3 @@
+export type { GitLabOwnerOptions } from "./owner";
+export * from "./rotating-gitlab-token";
+export type { GitLabVariableOptions } from "./variable-delivery";
