@@ -27,7 +27,7 @@ function archive(): string {
 }
 
 export class Keycloak extends Proxy {
-  /** Starts a server before the tests of this file, unless all are skipped, and stops it after them. */
+  /** Starts a server before the tests of this file, and stops it after them. */
   static forThisFile(): Keycloak {
     const keycloak = new Keycloak({ port: 0 });
     beforeAll(() => keycloak.start(), 900_000);
@@ -42,8 +42,7 @@ export class Keycloak extends Proxy {
   }
 
   provider(stack: TerraformStack): RawProvider {
-    // Keycloak tells its version only to an admin of all realms.
-    const login = { realm: REALM, client_id: "terraform", client_secret: this.password, keycloak_version: VERSION };
+    const login = { client_id: "terraform", client_secret: this.password };
     const settings = { url: this.url, ...login };
     return new RawProvider(stack, "keycloak", {
       name: "keycloak",
@@ -103,8 +102,14 @@ export class Keycloak extends Proxy {
       username: "service-account-terraform",
       enabled: true,
       serviceAccountClientId: "terraform",
-      clientRoles: { "realm-management": ["manage-clients"] },
+      clientRoles: { [`${REALM}-realm`]: ["manage-clients"] },
     };
-    await this.call("POST", "", { realm: REALM, enabled: true, clients: [terraform], users: [account] });
+    await this.call("POST", "", { realm: REALM, enabled: true });
+    // In the master realm, since the provider asks for the server's version, which Keycloak tells nobody else.
+    await this.call("POST", "/master/partialImport", {
+      ifResourceExists: "OVERWRITE",
+      clients: [terraform],
+      users: [account],
+    });
   }
 }

@@ -34,7 +34,8 @@ function master(library: Library, stack: TerraformStack, body: object) {
   return new library.ManagedMasterSecretRef(stack, "Master", { database, knownPassword });
 }
 
-const STEPS: Program[] = [
+/** The one that is undefined is about cdktn, and is in the install tests. */
+const STEPS: (Program | undefined)[] = [
   (l, stack, edited) =>
     user(l, stack, { engine: l.DbEngine.postgreSql(edited ? {} : ({ revokeBeforeDrop: true } as object)) }),
   (l, stack, edited) =>
@@ -103,6 +104,17 @@ const STEPS: Program[] = [
     const id = edited ? "Arn" : new TerraformVariable(stack, "id", {}).stringValue;
     return master(l, stack, { manage_master_user_password: true }).publishArn({ name: "arn", id });
   },
+  undefined,
+  (l, stack, edited) => {
+    const value = l.SecretValue.fromToken(new TerraformVariable(stack, "key", {}).stringValue);
+    return edited
+      ? new l.SuppliedSecret(stack, "Own", { value })
+      : own(l, stack, {
+          secrets: { value },
+          replace: true,
+          rotation: new l.Rotation(stack, "Due", { schedule: monthly(l, stack) }),
+        });
+  },
 ];
 
 /** The error, or else the warnings. */
@@ -114,7 +126,7 @@ function said(build: (stack: TerraformStack) => unknown): string {
   }
 }
 
-test.each(STEPS.map((program, i) => [i + 1, program] as const))("step %d", (step, program) => {
+test.each(STEPS.flatMap((program, i) => (program ? [[i + 1, program] as const] : [])))("step %d", (step, program) => {
   expect(synth((stack) => program(lastRelease(), stack, false)).json.resource).toBeDefined();
   expect(said((stack) => program(lib, stack, false))).toContain(`(CHANGELOG.md, 2.0.0, step ${step})`);
   expect(said((stack) => program(lib, stack, true))).toBe("");
@@ -122,7 +134,7 @@ test.each(STEPS.map((program, i) => [i + 1, program] as const))("step %d", (step
 
 test("the changelog has each step", () => {
   const [, section] = fs.readFileSync(path.join(__dirname, "../../CHANGELOG.md"), "utf8").split(/^## /m);
-  expect(section.match(/^\| \d+ /gm)).toEqual([...STEPS, "cdktn, in the install tests"].map((_, i) => `| ${i + 1} `));
+  expect(section.match(/^\| \d+ /gm)).toEqual(STEPS.map((_, i) => `| ${i + 1} `));
 });
 
 test("a revoke of false revokes nothing, and true is refused", () => {
