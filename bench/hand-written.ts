@@ -2,6 +2,7 @@
 import { SecretV1 } from "@cdktf/provider-kubernetes/lib/secret-v1";
 import { Role } from "@cdktf/provider-postgresql/lib/role";
 import { Password } from "@cdktf/provider-random/lib/password";
+import { Offset } from "@cdktf/provider-time/lib/offset";
 import { Rotating } from "@cdktf/provider-time/lib/rotating";
 import {
   Fn,
@@ -83,10 +84,12 @@ function keepSettings(resource: TerraformResource, paths: string[]): void {
 /** The same resources, conditions and description that the library emits, in plain cdktf. */
 export const sound: Job = (stack, count, prefix) => {
   const clock = new Rotating(stack, "Clock", { rotationDays: 90, triggers: { manual: "" } });
+  const asked = stamp(stack, "Asked", { manual: "" });
+  const seen = new Offset(stack, "Seen", { baseRfc3339: clock.rfc3339, offsetSeconds: 0, dependsOn: [asked] });
   const epoch = new Data(
     stack,
     "Epoch",
-    { triggers_replace: { period: clock.rfc3339, manual: "" } },
+    { triggers_replace: { period: seen.baseRfc3339, manual: "" } },
     { createBeforeDestroy: true },
   );
   const [rotations, gates, driven]: [string[], string[], object[]] = [[], [], []];
@@ -167,4 +170,6 @@ export const sound: Job = (stack, count, prefix) => {
     type: "string",
     default: JSON.stringify({ format: 1, markers, driven }),
   });
+  new TerraformVariable(stack, "credential_lifecycle_postpone", { type: "bool", default: false });
+  new TerraformVariable(stack, "credential_lifecycle_revoke", { type: "list(string)", default: [] });
 };

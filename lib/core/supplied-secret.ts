@@ -1,8 +1,8 @@
 import { Construct } from "constructs";
 import { CredentialBase } from "./credential";
-import { originOf } from "./private/origin";
 import { Duration, Props, SecretValue } from "../props";
 import { Hcl, RawResource, Resources, RunMarker, Synthesis } from "../terraform";
+import { originOf } from "./private/origin";
 import { describeRecords } from "../terraform/private/description";
 import { Ids } from "../terraform/private/ids";
 import { NOW } from "../terraform/private/times";

@@ -95,6 +95,7 @@ export class Keycloak extends Proxy {
     await this.listen();
     await start({ ...lab(), bin: path.join(home, "bin"), scratch: home }, "kc.sh", args, () => this.call("GET", ""), {
       env,
+      detached: true,
     });
 
     const terraform = { clientId: "terraform", secret: this.password, serviceAccountsEnabled: true };

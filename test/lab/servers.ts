@@ -19,7 +19,7 @@ export interface Servers {
   kubernetes: { port: number; token: string };
 }
 
-const running: { child: ChildProcess; signal: NodeJS.Signals }[] = [];
+const running: { child: ChildProcess; stop(): boolean }[] = [];
 
 export async function startServers(environment: Environment): Promise<Servers> {
   const [moto, postgres, kubernetes, etcd, etcdPeer] = await freePorts(5);
@@ -29,7 +29,7 @@ export async function startServers(environment: Environment): Promise<Servers> {
     kubernetes: { port: kubernetes, token: randomUUID() },
   };
   // Also when the run is interrupted, and so never reaches its teardown.
-  process.once("exit", () => running.forEach(({ child, signal }) => child.kill(signal)));
+  process.once("exit", () => running.forEach(({ stop }) => stop()));
   process.once("SIGINT", () => process.exit(130)).once("SIGTERM", () => process.exit(143));
   await Promise.all([
     start(environment, "moto_server", ["-H", LOOPBACK, "-p", `${moto}`], () =>
@@ -42,8 +42,8 @@ export async function startServers(environment: Environment): Promise<Servers> {
 }
 
 export async function stopServers(): Promise<void> {
-  for (const { child, signal } of running.splice(0).reverse()) {
-    if (child.kill(signal)) {
+  for (const { child, stop } of running.splice(0).reverse()) {
+    if (stop()) {
       await once(child, "exit");
     }
   }
@@ -65,8 +65,10 @@ export async function start(
     stdio: ["ignore", output, output],
     ...options,
   });
-  // PostgreSQL must be told, so that it takes its own children with it.
-  running.push({ child, signal: program === "postgres" ? "SIGQUIT" : "SIGKILL" });
+  // PostgreSQL must be told, so that it takes its own children with it. A script's children die with its process group.
+  const signal = program === "postgres" ? "SIGQUIT" : "SIGKILL";
+  const isGroup = () => options.detached && child.exitCode === null;
+  running.push({ child, stop: () => (isGroup() ? process.kill(-child.pid!, signal) : child.kill(signal)) });
   for (let tries = 0; tries < 600 && child.exitCode === null; tries++) {
     try {
       await probe();

@@ -40,7 +40,7 @@ const REAL: Record<string, [against: string, notShown: string]> = {
   ],
   "gitlabhq/gitlab": [
     "**Fake** of the API for access tokens and variables, as GitLab 16 answers",
-    "Providers from 16.5 on, whose source was only read. Permissions, and masking in a job's log.",
+    "Newer providers: their changelog and parts of their source were read. Permissions, and masking in a job's log.",
   ],
   "integrations/github": ["**Fake** of the API, which opens each sealed value", "Permissions, rate limits and masking"],
 };

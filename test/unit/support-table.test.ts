@@ -32,7 +32,7 @@ test("the manual's tables mark what a stack uses, and nothing else", () => {
   expect(rows?.map((row) => row.replace(/\(.*\)/, ""))).toEqual([
     "| [PostgreSQL user] |  | ran |  |",
     "| [Secret] | ran |  |  |",
-    "| [PostgreSQL user] |  |  | ran |  |  |  |  |",
+    "| [PostgreSQL user] |  |  | ran |  |  |  |  |  |",
     "| [PostgreSQL user] | ran |  |  |  |",
   ]);
 });

@@ -1,6 +1,6 @@
 /** Who holds a copy of a credential, and whether state does. */
 import { Copy } from "./report";
-import { secretsOf } from "../../catalog";
+import { isWriteOnly, secretsOf } from "../../catalog";
 import { childOf, isWithin, parentOf } from "../../model/place";
 import { secretsIn, sensitiveIn } from "../../model/state/secrets";
 import { Stack } from "../../model/state/stack";
@@ -26,8 +26,10 @@ export function copiesOf(stack: Stack, subject: Subject, instance: Instance | un
   const own = block ? [...state.dependenciesOf(block)].filter(isOwn) : [];
 
   const configured = deliveries.flatMap((address) => state.at(address) ?? []);
+  // Vault's store has a further holder, which only claims the path.
+  const takesWriteOnly = ({ facts }: Block): boolean => facts.role === "holder" && secretsOf(facts).some(isWriteOnly);
   const stores = own.filter(
-    ({ place, facts }) => facts.role === "holder" && owner && isWithin(place, childOf(owner, Ids.store)),
+    (other) => takesWriteOnly(other) && owner && isWithin(other.place, childOf(owner, Ids.store)),
   );
   const parts = new Set(described?.parts?.map((address) => state.at(address)));
   const byValue = values

@@ -198,5 +198,7 @@ export function remains({ action }: Instance): boolean {
 
 /** Whether it is the marker of a `SuppliedSecret`, which stands for the secret. */
 export function isSupplied({ block, before, after, unknown }: Instance): boolean {
-  return typeOf(block) === "terraform_data" && valuesAt([before, after, unknown], "triggers_replace.supplied").length > 0;
+  return (
+    typeOf(block) === "terraform_data" && valuesAt([before, after, unknown], "triggers_replace.supplied").length > 0
+  );
 }

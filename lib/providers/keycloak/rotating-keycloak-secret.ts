@@ -97,6 +97,9 @@ export class RotatingKeycloakSecret extends CredentialBase {
     if (stored !== undefined) {
       this.refuseStaleSecret(resource);
     }
+    if (adopt) {
+      this.requireUpdatable(resource);
+    }
 
     this.issue({
       resource,
@@ -124,6 +127,19 @@ export class RotatingKeycloakSecret extends CredentialBase {
     }
   }
 
+  /** Keycloak allows such a client, but the provider would refuse its first rotation. */
+  private requireUpdatable(client: TerraformResource): void {
+    const redirects = Hcl.of`(self.standard_flow_enabled == true || self.implicit_flow_enabled == true)`;
+    const problem = "the provider cannot update a client that has the standard or implicit flow and no redirect URI";
+    const fix = "give valid_redirect_uris, or set standard_flow_enabled and implicit_flow_enabled to false";
+    Resources.amend(client, {
+      postcondition: {
+        condition: Hcl.of`(!${redirects} || try(length(self.valid_redirect_uris), 0) > 0)`,
+        message: Props.message(this, "settings", problem, fix),
+      },
+    });
+  }
+
   /**
    * State goes on holding the secret from before the store. Before 5.8.0, the provider sends that with each update of
    * another argument, and so brings it back in place of the live one. That release also added the attribute named here.
@@ -133,7 +149,7 @@ export class RotatingKeycloakSecret extends CredentialBase {
     const problem = "before 5.8.0 the keycloak provider would bring back the secret that this client had in state";
     Resources.amend(client, {
       postcondition: {
-        condition: Hcl.of`nonsensitive(sensitive(${isMended} || contains([null, ""], self.client_secret)))`,
+        condition: Hcl.of`nonsensitive(sensitive(${isMended} || self.client_secret == null || self.client_secret == ""))`,
         message: Props.message(this, "passwordStore", problem, "upgrade the provider, or remove passwordStore"),
       },
     });

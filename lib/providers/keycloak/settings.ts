@@ -3,7 +3,7 @@ import { Construct } from "constructs";
 import { Props } from "../../public";
 
 /** What the construct sets itself. */
-const OWN = /^(realm_id|client_id|access_type|import|client_authenticator_type|client_secret.*)$/;
+const OWN = /^(realm_id|client_id|access_type|import|client_secret.*)$/;
 
 /**
  * The arguments that the provider resets when they are left out, each with its default unless that is empty or false.
@@ -12,6 +12,7 @@ const OWN = /^(realm_id|client_id|access_type|import|client_authenticator_type|c
 export const RESET: Record<string, unknown> = {
   service_accounts_enabled: true,
   enabled: true,
+  client_authenticator_type: "client-secret",
   full_scope_allowed: true,
   use_refresh_tokens: true,
   backchannel_logout_session_required: true,

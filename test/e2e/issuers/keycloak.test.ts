@@ -64,7 +64,13 @@ scenario(
       ...settings,
       attributes,
     });
-    const adopt = { importId: `${realm}/${(await keycloak.client(ws.id)).id}` };
+    const { id } = await keycloak.client(ws.id);
+    const adopt = { importId: `${realm}/${id}` };
+    expect(await site.synth({ adopt }).failedPlan()).toContain("settings: the provider cannot update a client");
+    await keycloak.call("PUT", `/${realm}/clients/${id}`, {
+      ...settings,
+      redirectUris: ["https://shop.example.com/in"],
+    });
     expect((await site.converge({ adopt })).client_secret).toBe("the-live-secret");
     expect(await site.status()).toMatchObject({ adopted: true });
     await site.converge({ trigger: "1" });

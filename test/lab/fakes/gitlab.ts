@@ -22,9 +22,10 @@ export class GitLab implements Fake {
   /** A token that Terraform revokes is deleted, as in GitLab 16. One that a scenario revokes stays listed. */
   readonly tokens: Json[] = [];
   readonly variables: Json[] = [];
+  private lastId = 0;
+
   /** How many days the lab's clock is ahead. */
   daysAhead = () => 0;
-  private lastId = 0;
 
   logsIn(token: string): boolean {
     return this.tokens.some((one) => one.token === token && this.shown(one).active);
@@ -73,8 +74,8 @@ export class GitLab implements Fake {
     return new Date(Date.now() + (this.daysAhead() + days) * 864e5).toISOString().slice(0, 10);
   }
 
-  private shown({ token: _, ...token }: Json): Json {
-    return { ...token, active: !token.revoked && token.expires_at > this.today() };
+  private shown(token: Json): Json {
+    return { ...token, token: undefined, active: !token.revoked && token.expires_at > this.today() };
   }
 
   private issue(owner: string, given: Json): CloudReply {

@@ -47,7 +47,7 @@ describe("a delivery on DeliveryBase", () => {
 
   test.each<[Partial<PlainSecretOptions>, string]>([
     [{ keys: { A: "tokn" } }, 'keys.A: the credential has no field "tokn"; use one of name, token'],
-    [{ templates: { A: "{{token|hex}}" } }, 'templates.A: there is no filter "hex"; use url or json'],
+    [{ templates: { A: "{{token|hex}}" } }, 'templates.A: there is no filter "hex"; use url, json or base64'],
     [{ extra: { token: "x" } }, 'extra: the key "token" is written twice'],
     [{ extra: { A: "e\u0301" } }, "extra.A: Terraform would change this text"],
     [

@@ -35,7 +35,7 @@ test.each<[string, (stack: TerraformStack) => string, Partial<lib.SuppliedSecret
   ['issuedAt: "2026-02-30" is not valid', variable, { issuedAt: "2026-02-30" }],
   ['issuedAt: "02/11/2026" is not valid', variable, { issuedAt: "02/11/2026" }],
   ["replaceEvery: is not a Duration", variable, { replaceEvery: 90 as never }],
-])("refuses: %s", (message, token, props) => {
+])("refuses: %s", (...[message, token, props]) => {
   expect(() => supplied(token, props)).toThrow(`stack/Vendor: ${message}`);
 });
 

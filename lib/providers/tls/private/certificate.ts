@@ -1,8 +1,8 @@
 /** The resources that certify a key. */
 import { TerraformResource } from "cdktf";
 import { Construct } from "constructs";
-import { CertificateNames } from "../../../kit";
 import { algorithmOf } from "./private-key";
+import { CertificateNames } from "../../../kit";
 import { Adopt, Duration, Hcl, LifecycleCondition, Props, RawResource, Resources } from "../../../public";
 import { IssuerPem } from "../certificate-issuer";
 import { RotatingCertificateProps } from "../certificate-props";
