@@ -2,6 +2,7 @@
 import { ref, TerraformElement, TerraformProvider, TerraformResource, Token } from "cdktf";
 import { Construct } from "constructs";
 import { grantsBefore } from "./grants";
+import { providersIn } from "../../../kit";
 import { DbLogin, Hcl, ILoginCheck, Resources, Synthesis } from "../../../public";
 
 const DATA_SOURCE = "postgresql_schemas";
@@ -53,7 +54,7 @@ class Attempt extends TerraformElement {
 
   toTerraform(): unknown {
     const { login, friendlyUniqueId: name } = this;
-    const providers = this.cdktfStack.allProviders().filter((other) => other.terraformResourceType === "postgresql");
+    const providers = providersIn(this).filter((other) => other.terraformResourceType === "postgresql");
     const admin = this.adminAmong(providers);
     const database = Hcl.optionalText(login.database) ?? admin.database ?? this.options.defaultDatabase;
     const ownMode = Hcl.of`regex(${SSL_MODES}, ${login.uriParameters}.sslmode)`;
