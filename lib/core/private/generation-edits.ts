@@ -15,10 +15,11 @@ import { Generations } from "../generations";
 /** Stops such a plan. An edit in place passes, and so does the repair of a current generation that was deleted. */
 export function guardGenerations(owner: Construct, generations: Generations, resources: TerraformResource[]): void {
   const scope = new Construct(owner, "Generations");
-  const ids = resources.map((resource) => Hcl.of`try(${resource.getStringAttribute("id")}, "")`);
+  const entries = resources.map((resource) => `${Resources.address(resource)}[each.key]`);
+  // A resource may have no id. `try` will not do: in Terraform 1.5 it is unknown while any generation is being created.
+  const ids = entries.map((entry) => Hcl.of`join("", [for name, value in ${Hcl.code(entry)} : value if name == "id"])`);
   const created = new RunMarker(scope, "Created", { ids: Hcl.of`sha256(jsonencode(sort(${ids})))` });
   const changed = new RunMarker(scope, "Changed");
-  const entries = resources.map((resource) => `${Resources.address(resource)}[each.key]`);
   Resources.edit(changed, {
     edit: (body) => (body.lifecycle = { ...(body.lifecycle as Json), replace_triggered_by: entries }),
   });
