@@ -46,7 +46,7 @@ const failure = (status: number, message: string): CloudReply => ({ status, body
 /** A request is recorded as `METHOD url body`. */
 export class Cloud extends Faults {
   private readonly fakes = new Map<new () => Fake, Fake>();
-  private readonly secure = https.createServer((request, response) => {
+  private readonly secure = https.createServer({ keepAliveTimeout: 0 }, (request, response) => {
     this.handle(request, response).catch(() => response.destroy());
   });
   private readonly proxy = http.createServer().on("connect", (_, socket) => {

@@ -15,7 +15,8 @@ export class Proxy extends Faults {
   /** The token that Terraform's requests get in place of the admin's. */
   protected limitedToken?: string;
 
-  private readonly server = http.createServer((request, response) => {
+  // An idle connection stays open, or a client could send a request just as it closes.
+  private readonly server = http.createServer({ keepAliveTimeout: 0 }, (request, response) => {
     this.handle(request, response).catch(() => response.destroy());
   });
 
