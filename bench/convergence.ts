@@ -116,7 +116,7 @@ const REPORTS: Report[] = [
     },
     construct(stack) {
       const schedule = new lib.RotationSchedule(stack, "Quarterly", { every: lib.Duration.days(90) });
-      new lib.VcfRotation(stack, "VCenter", { accounts: [ACCOUNT], schedule });
+      new lib.VcfRotation(stack, "VCenter", { accounts: [ACCOUNT], schedule, verifyRotation: false });
     },
     fault: (ws) => ws.standIn("vcf").writes("rotate").length < 2 && "no rotation",
   },

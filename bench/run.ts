@@ -17,7 +17,7 @@ const PARTS: Record<string, () => Promise<void>> = {
   synthesis,
   loading,
   review,
-  status,
+  status: inLab(status),
   plan: inLab(emptyPlan),
   convergence: inLab(convergence),
   lock: inLab(lockedState),

@@ -3,9 +3,10 @@ import { spawnSync } from "child_process";
 import * as fs from "fs";
 import * as os from "os";
 import * as path from "path";
+import { library } from "./library";
 import { medians, printTable } from "./measure";
-import { DESCRIPTION_VARIABLE } from "../lib/terraform/private/description-format";
-import { append, Json } from "../lib/terraform/private/paths";
+import { Json } from "../lib/terraform/private/paths";
+import { Workspace } from "../test/lab";
 import { DAY, passwordFor, rfc3339, StateBuilder } from "../test/unit/cli/status/state-builder";
 
 const RESOURCES = 10_000;
@@ -18,32 +19,35 @@ interface Job {
   readonly config: Json;
 }
 
-/** PostgreSQL users on one schedule, each with a Secret, and the configuration that describes them. */
-function constructs(): Job {
-  const builder = new StateBuilder();
-  const schedule = builder.schedule("Monthly", Date.now() - DAY, 30);
-  const ids = Array.from({ length: Math.ceil(RESOURCES / 6) }, (_, i) => `User${i}`);
-  ids.forEach((id) => builder.user(id, Date.now() - DAY, schedule));
-  const state = builder.build();
-
-  const bodies = new Map<string, [string, Json][]>();
-  for (const { type, name, instances } of state.resources as { type: string; name: string; instances: Json[] }[]) {
-    const metadata = { path: `shop/${name.split("_").slice(0, -1).join("/")}`, uniqueId: name };
-    append(bodies, type, [name, { "//": { metadata }, ...(instances[0].attributes as Json) }]);
-  }
-  const credentials = ids.map((id) => ({
-    path: `shop/${id}`,
-    kind: "RotatingDbUser",
-    strategy: "inPlace",
-    resource: `postgresql_role.${id}_0123ABCD`,
-    gate: `terraform_data.${id}_Rotation_Applied_0123ABCD`,
-    deliveries: [`kubernetes_secret_v1.${id}_Secret_0123ABCD`],
-  }));
-  const config = {
-    resource: Object.fromEntries([...bodies].map(([type, named]) => [type, Object.fromEntries(named)])),
-    variable: { [DESCRIPTION_VARIABLE]: { default: JSON.stringify({ format: 1, credentials }) } },
+/** PostgreSQL users on one schedule, each with a Secret. One is applied, and the state of the others is copied from it. */
+async function constructs(): Promise<Job> {
+  const ws = await Workspace.create("terraform");
+  const synth = (count: number): Json => {
+    ws.synth((stack) => library(stack, count, ws.id));
+    return JSON.parse(fs.readFileSync(ws.file("cdk.tf.json"), "utf8"));
   };
-  return { name: "Constructs", credentials: ids.length, state, config };
+  synth(1);
+  await ws.apply();
+  const state = ws.state();
+  const first = state.resources.filter(({ name }: { name: string }) => name.startsWith("User0_"));
+  const credentials = Math.ceil(RESOURCES / first.length);
+  const config = synth(credentials);
+  const { password } = await ws.kubernetes.secret(ws.id, "db-0");
+  ws.close();
+
+  // A block's name ends in a hash of its construct path.
+  const withoutHash = (name: string): string => name.replace(/_[0-9A-F]{8}$/, "");
+  const blocks = Object.values({ ...(config.resource as Json), ...(config.data as Json) }) as Json[];
+  const names = new Map(blocks.flatMap(Object.keys).map((name) => [withoutHash(name), name]));
+  for (let i = 1; i < credentials; i++) {
+    const copy = JSON.stringify(first)
+      .replace(/User0_\w+/g, (name) => names.get(withoutHash(name).replace("User0", `User${i}`))!)
+      .replaceAll(`${ws.id}_0`, `${ws.id}_${i}`)
+      .replace(/\bdb-0\b/g, `db-${i}`)
+      .replaceAll(password, passwordFor(`${i}`));
+    state.resources.push(...JSON.parse(copy));
+  }
+  return { name: "Constructs", credentials, state, config };
 }
 
 /** Four blocks with `for_each`: a clock, a password, a role and a Secret. */
@@ -113,6 +117,6 @@ async function measure({ name, credentials, exitCode = 0, state, config }: Job):
 }
 
 export async function status(): Promise<void> {
-  const rows = [await measure(constructs()), await measure(repeated()), await measure(onlyKeys())];
+  const rows = [await measure(await constructs()), await measure(repeated()), await measure(onlyKeys())];
   printTable(["10,000 resources", "Credentials", "State, MB", "CPU, s", "Peak, MB"], rows);
 }
