@@ -113,28 +113,48 @@ scenario(
   { grid: ["terraform", "opentofu"], always: [] },
 );
 
+/** A given key, wrapped as 1.1.0 suggested. */
+function wrapped(ws: Workspace, library: typeof lib, period?: number): Workspace {
+  ws.synth((stack) => {
+    const value = variable(stack);
+    const every = period === undefined ? undefined : library.Duration.days(period);
+    const schedule = new library.RotationSchedule(stack, "Quarterly", { every });
+    new library.Credential(stack, "Vendor", {
+      resource: new library.RawResource(stack, "Key", { type: "terraform_data", body: {} }),
+      rotation: new library.Rotation(stack, "Rotation", { schedule }),
+      replace: true,
+      secrets: { value: library.SecretValue.fromToken(value) },
+    }).deliverTo(
+      library.Delivery.kubernetesSecret({
+        namespace: ws.id,
+        name: "key",
+        restart: [library.Workload.deployment("api")],
+      }),
+    );
+  });
+  return ws;
+}
+
 scenario(
-  "in 1.1.0, a given key on a schedule counted as new without changing",
+  "in 1.1.0, a given key on a schedule counted as new without changing; both ways to upgrade keep it",
   async (ws) => {
-    const wrap = (library: typeof lib) => (stack: TerraformStack) => {
-      const value = variable(stack);
-      const schedule = new library.RotationSchedule(stack, "Quarterly", { every: library.Duration.days(90) });
-      new library.Credential(stack, "Vendor", {
-        resource: new library.RawResource(stack, "Key", { type: "terraform_data", body: {} }),
-        rotation: new library.Rotation(stack, "Rotation", { schedule }),
-        replace: true,
-        secrets: { value: library.SecretValue.fromToken(value) },
-      });
-    };
+    await ws.kubernetes.createWorkload(ws.id, "Deployment", "api");
     ws.env.TF_VAR_key = "the-same-key";
-    ws.synth(wrap(lastRelease()));
-    await ws.apply();
+    await wrapped(ws, lastRelease(), 90).apply();
     const { issuedAt } = await status(ws);
     ws.age(91);
     await ws.apply();
     expect((await status(ws)).issuedAt > issuedAt).toBe(true);
+    expect(() => wrapped(ws, lib, 90)).toThrow("use a SuppliedSecret");
 
-    expect(() => ws.synth(wrap(lib))).toThrow("use a SuppliedSecret");
+    const before = await pods(ws);
+    await wrapped(ws, lib).converge();
+    expect(await pods(ws)).toEqual(before);
+
+    await command(vendor(ws), 0, "apply");
+    expect(await copies(ws)).toEqual(["the-same-key", "the-same-key"]);
+    expect(await pods(ws)).not.toEqual(before);
+    expect(await status(ws)).toMatchObject({ kind: "SuppliedSecret", issuedAt: null });
   },
   ONCE_IN_GRID,
 );
