@@ -4,6 +4,7 @@ import { Schedule } from "./schedules";
 import { Stack } from "../../model/state/stack";
 import { Instance, soleOf } from "../../model/state/state";
 import { Subject } from "../../model/state/subjects";
+import { SUPPLIED_DIGEST } from "../../terraform/private/description-format";
 import { Ids } from "../../terraform/private/ids";
 
 /** Undefined for any other credential. */
@@ -12,7 +13,7 @@ export function suppliedDates(
   { owner }: Subject,
   instance?: Instance,
 ): { issued: IssueDate; schedule: Schedule } | undefined {
-  const digest = instance?.read("triggers_replace.supplied");
+  const digest = instance?.read(SUPPLIED_DIGEST);
   if (!instance || digest === undefined) {
     return undefined;
   }

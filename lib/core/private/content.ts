@@ -42,7 +42,8 @@ function lateTemplate(scope: Construct, prop: string, credential: ICredential, s
   const offered = forms.flatMap((form) => plain.map((name) => form + name)).filter((name) => !(name in listed));
   const fields = [...Object.entries(listed), ...offered.map((name) => [name, credential.field(name)] as const)];
   const names = fields.map(([name]) => name.replace(/[^\w]/g, "[$&]")).join("|");
-  const placeholder = String.raw`\{\{\s*(?:${names})\s*(?:\|\s*(?i:url|json|base64)\s*)?\}\}`;
+  const filters = Object.keys(FILTERS).join("|");
+  const placeholder = String.raw`\{\{\s*(?:${names})\s*(?:\|\s*(?i:${filters})\s*)?\}\}`;
 
   const anyPlaceholder = String.raw`\{\{\s*[\w#-][\w.#-]*\s*(?:\|\s*\w+\s*)?\}\}`;
   const rest = Hcl.of`replace(${source}, ${String.raw`/\{\{\{\{|${placeholder}/`}, " ")`;

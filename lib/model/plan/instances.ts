@@ -2,7 +2,7 @@
 import { isDeepStrictEqual } from "util";
 import { Plan, ResourceChange, StateModule, StateResource } from "./format";
 import { factsOf, isWriteOnly, TypeFacts, versionArguments } from "../../catalog";
-import { MarkerKind } from "../../terraform/private/description-format";
+import { MarkerKind, SUPPLIED_DIGEST } from "../../terraform/private/description-format";
 import { isObject, Json, pathOf, stringsIn, valuesAt } from "../../terraform/private/paths";
 import { blockOf, typeOf } from "../graph";
 import { generatorsByUse } from "../inference";
@@ -198,7 +198,5 @@ export function remains({ action }: Instance): boolean {
 
 /** Whether it is the marker of a `SuppliedSecret`, which stands for the secret. */
 export function isSupplied({ block, before, after, unknown }: Instance): boolean {
-  return (
-    typeOf(block) === "terraform_data" && valuesAt([before, after, unknown], "triggers_replace.supplied").length > 0
-  );
+  return typeOf(block) === "terraform_data" && valuesAt([before, after, unknown], SUPPLIED_DIGEST).length > 0;
 }

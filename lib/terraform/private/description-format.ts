@@ -16,6 +16,9 @@ export const REVOKE_VARIABLE = "credential_lifecycle_revoke";
 /** Keeps each due rotation for a later run, and lets the other steps of `keepPrevious` go on. */
 export const POSTPONE_VARIABLE = "credential_lifecycle_postpone";
 
+/** Where the marker of a `SuppliedSecret` holds the digest of its value. No other resource has this attribute. */
+export const SUPPLIED_DIGEST = "triggers_replace.supplied";
+
 /**
  * What a marker is for.
  *

@@ -6,6 +6,7 @@ import type { Rotation, RotationSchedule, SuppliedSecret } from "../../../core";
 import { Block } from "../../../model/configuration";
 import { closure } from "../../../model/graph";
 import { Duration, Props } from "../../../props";
+import { SUPPLIED_DIGEST } from "../../../terraform/private/description-format";
 import { FindingLevel } from "../../finding";
 import { CheckedStack } from "../checked-stack";
 import { driversOf } from "../wiring";
@@ -27,7 +28,7 @@ export const rotatesTooRarely: Rule = {
     const settings = settingsOf(config);
     for (const credential of credentialsOf(config)) {
       const { block } = credential;
-      if (config.valuesAt(block, "triggers_replace.supplied").length > 0) {
+      if (config.valuesAt(block, SUPPLIED_DIGEST).length > 0) {
         const { replaceEvery } = config.constructOf(block).node.scope as SuppliedSecret;
         if (!replaceEvery || replaceEvery.isUnresolved || replaceEvery.toSeconds() > limit) {
           const problem = `is not known to be due within ${periodInWords(limit)}`;
