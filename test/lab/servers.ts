@@ -8,6 +8,7 @@ import * as net from "net";
 import * as path from "path";
 import { setTimeout as sleep } from "timers/promises";
 import { Client } from "pg";
+
 import { Environment } from "./environment";
 
 export const LOOPBACK = "127.0.0.1";
@@ -32,9 +33,7 @@ export async function startServers(environment: Environment): Promise<Servers> {
   process.once("exit", () => running.forEach(({ stop }) => stop()));
   process.once("SIGINT", () => process.exit(130)).once("SIGTERM", () => process.exit(143));
   await Promise.all([
-    start(environment, "moto_server", ["-H", LOOPBACK, "-p", `${moto}`], () =>
-      fetch(`http://${LOOPBACK}:${moto}/moto-api/`),
-    ),
+    startMoto(environment, servers.moto),
     startPostgres(environment, servers.postgres),
     startKubernetes(environment, servers.kubernetes, etcd, etcdPeer),
   ]);
@@ -78,6 +77,16 @@ export async function start(
     }
   }
   throw new Error(`${program} did not start:\n${fs.readFileSync(log, "utf8").slice(-4000)}`);
+}
+
+async function startMoto(environment: Environment, { port }: Servers["moto"]): Promise<void> {
+  const url = `http://${LOOPBACK}:${port}`;
+  await start(environment, "moto_server", ["-H", LOOPBACK, "-p", `${port}`], () => fetch(`${url}/moto-api/`));
+  // moto imports a service's code at its first call, and two imports at once can deadlock. So call each once, in turn.
+  for (const service of ["ec2", "ecs", "iam", "kms", "rds", "redshift", "secretsmanager", "ssm", "sts"]) {
+    const authorization = `AWS4-HMAC-SHA256 Credential=lab/20260101/us-east-1/${service}/aws4_request`;
+    await fetch(`${url}/load`, { headers: { authorization } });
+  }
 }
 
 async function startPostgres(environment: Environment, { port, user, password }: Servers["postgres"]): Promise<void> {
