@@ -43,7 +43,7 @@ export interface VcfRotationProps extends RotationOptions, ResourceOptions {
    * The provider reports some tasks that failed, or are still running, as done. The check reads `vcf_credentials`,
    * which puts the passwords of all accounts on the listed systems in state, and which crashes the provider on a system
    * for which SDDC Manager has no IP address or no domain.
-   So you must choose: with false, such a rotation goes unnoticed.
+   * So you must choose: with false, such a rotation goes unnoticed.
    */
   readonly verifyRotation: boolean;
 }
