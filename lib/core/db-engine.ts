@@ -4,7 +4,6 @@ import { Adoption } from "./adoption";
 import { ILoginCheck } from "./login-check";
 import { IPasswordStore } from "./password-store";
 import { Rotation } from "./rotation";
-
 import { SecretValue } from "../props";
 import { ResourceOptions } from "../terraform";
 

@@ -9,4 +9,5 @@ export * from "./certificate-names";
 export * from "./kubernetes-names";
 export * from "./name-after";
 export * from "./provider-settings";
+export * from "./secret-import";
 export * from "./validity";

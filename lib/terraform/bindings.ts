@@ -1,7 +1,6 @@
 /** Loads a provider's bindings on first use, and declares the providers that need no configuration. */
 import { TerraformMetaArguments, TerraformResource, TerraformStack } from "cdktf";
 import { Construct, IConstruct } from "constructs";
-
 import { FRAMEWORK, INSTALLER } from "./private/edition";
 import { LifecycleError } from "./private/errors";
 import { Json } from "./private/paths";

@@ -8,7 +8,6 @@ import * as net from "net";
 import * as path from "path";
 import { setTimeout as sleep } from "timers/promises";
 import { Client } from "pg";
-
 import { Environment } from "./environment";
 
 export const LOOPBACK = "127.0.0.1";

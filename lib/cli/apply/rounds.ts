@@ -7,7 +7,6 @@ import { MOVED, OtherChange, otherChanges } from "./rotations-only";
 import { Focus, Obstacle, select, Selection, targetsWithout } from "./selection";
 import { Session } from "./session";
 import { Diagnostic, movesIn, stopsIn } from "./stops";
-
 import { Plan } from "../../model/plan/format";
 import { PlanGraph } from "../../model/plan/plan-graph";
 import { waitText } from "../review/render";

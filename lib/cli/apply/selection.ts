@@ -10,7 +10,6 @@ import { addressOf, Dependencies } from "../../model/dependencies";
 import { blockOf, closure, resourceOf } from "../../model/graph";
 import { Constructs } from "../../model/plan/constructs";
 import { credentialsOf } from "../../model/plan/credentials";
-
 import { PlanGraph } from "../../model/plan/plan-graph";
 import { markersOn } from "../../model/plan/wiring";
 import { StoredState } from "../../model/state/state";

@@ -17,7 +17,6 @@ import { addressOf } from "../../model/dependencies";
 import { Plan } from "../../model/plan/format";
 import { Json } from "../../terraform/private/paths";
 import { olderThan } from "../../terraform/private/versions";
-
 import { Program } from "../program";
 import { readPlan } from "../review/input";
 import { pullState } from "../stack-state";

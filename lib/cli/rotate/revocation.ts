@@ -12,7 +12,6 @@ import { moduleOf } from "../../model/place";
 import { Plan } from "../../model/plan/format";
 import { PlanGraph } from "../../model/plan/plan-graph";
 import { REVOKE_VARIABLE } from "../../terraform/private/description-format";
-
 import { stringsIn, valuesAt, within } from "../../terraform/private/paths";
 import { Applier } from "../apply/applier";
 import { Ending, EXIT } from "../apply/ending";

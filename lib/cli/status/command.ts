@@ -1,6 +1,5 @@
 /** The `status` command: its arguments, its messages and its exit code. */
 import { Readable } from "stream";
-
 import { readFolder } from "./folders";
 import { parseLength } from "./policy";
 import { csv, json, prometheus } from "./records";

@@ -5,7 +5,6 @@ import { Remedy, RunMarker } from "../../terraform";
 import { StrategyName } from "../../terraform/private/description-format";
 import { Json } from "../../terraform/private/paths";
 import type { Generations } from "../generations";
-
 import { TrackOptions } from "../rotation-options";
 import type { RotationSchedule } from "../rotation-schedule";
 

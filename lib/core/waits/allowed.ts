@@ -1,7 +1,6 @@
 /** Expressions that say whether time may change a credential in this run. */
 import { IResolvable, Token } from "cdktf";
 import { IConstruct } from "constructs";
-
 import { Calendar, minutesOpen, WEEKDAYS, Window } from "../../calendar/calendar";
 import { rfc3339, stretchesOf } from "../../calendar/zones";
 import { Props } from "../../props";

@@ -1,6 +1,5 @@
 import { TerraformResource, Token } from "cdktf";
 import { Construct } from "constructs";
-
 import {
   ConfirmedUpdate,
   DbEngineBindOptions,

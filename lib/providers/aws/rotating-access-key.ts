@@ -1,5 +1,5 @@
 import { Construct } from "constructs";
-import { Ids } from "../../kit";
+import { Ids, refuseSecretImport } from "../../kit";
 import {
   Adopt,
   Adoption,
@@ -73,10 +73,7 @@ export class RotatingAccessKey extends CredentialBase {
       /^[\w+=,.@-]{1,64}$/,
       "the user's name: 1 to 64 letters, digits and _+=,.@-",
     );
-    if (props.adopt?.importId !== undefined) {
-      const fix = "remove adopt, and delete the old key once its users have the new one";
-      throw Props.error(this, "adopt.importId", "AWS never shows the secret of an existing key", fix);
-    }
+    refuseSecretImport(this, props.adopt, "AWS never shows the secret of an existing key", "delete the old key");
 
     Props.requireWrittenOut(this, { sesSmtp: props.sesSmtp });
 

@@ -1,9 +1,8 @@
 import { TerraformResource } from "cdktf";
 import { Construct } from "constructs";
-
 import { caseless, requireGuid } from "./private/ids";
 import { IEntraApplication } from "./types";
-import { Ids } from "../../kit";
+import { Ids, refuseSecretImport } from "../../kit";
 import {
   Adopt,
   Adoption,
@@ -93,10 +92,12 @@ export class RotatingClientSecret extends CredentialBase {
     const applicationId = this.idOf(application);
     Props.requireDuration(this, "validity", validity, { min: Duration.hours(1), max: TWO_YEARS, step: "hours" });
     Props.requireText(this, "displayName", displayName, "a description of the secret");
-    if (props.adopt?.importId !== undefined) {
-      const fix = "remove adopt, and delete the old secret once its users have the new one";
-      throw Props.error(this, "adopt.importId", "Entra ID never shows the value of an existing secret", fix);
-    }
+    refuseSecretImport(
+      this,
+      props.adopt,
+      "Entra ID never shows the value of an existing secret",
+      "delete the old secret",
+    );
 
     const rotation = new Rotation(this, Ids.rotation, props);
     // A longer period may need a longer validity, which the live secret does not have.

@@ -1,6 +1,6 @@
 import { Construct } from "constructs";
 import { GitLabOwnerOptions, ownerOf } from "./owner";
-import { Ids, shortValidity } from "../../kit";
+import { Ids, refuseSecretImport, shortValidity } from "../../kit";
 import {
   Adopt,
   Adoption,
@@ -131,9 +131,6 @@ export class RotatingGitLabToken extends CredentialBase {
     if (validity !== undefined) {
       Props.requireDuration(this, "validity", validity, { min: Duration.days(1), max: LONGEST, step: "days" });
     }
-    if (adopt?.importId !== undefined) {
-      const fix = "remove adopt, and revoke the old token once its users have the new one";
-      throw Props.error(this, "adopt.importId", "GitLab never shows the value of an existing token", fix);
-    }
+    refuseSecretImport(this, adopt, "GitLab never shows the value of an existing token", "revoke the old token");
   }
 }

@@ -1,7 +1,7 @@
 import { Construct } from "constructs";
 import { requireAccess, requireDeletion, warnOfRefusedDelete } from "./private/key-checks";
 import { requireServiceAccount } from "./private/names";
-import { Ids } from "../../kit";
+import { Ids, refuseSecretImport } from "../../kit";
 import {
   Adopt,
   Adoption,
@@ -91,10 +91,7 @@ export class RotatingServiceAccountKey extends CredentialBase {
     super(scope, id);
     const { serviceAccount, adopt, propagationDelay = Duration.minutes(1) } = props;
     requireServiceAccount(this, serviceAccount);
-    if (adopt?.importId !== undefined) {
-      const fix = "remove adopt, and delete the old key once its users have the new one";
-      throw Props.error(this, "adopt.importId", "Google never shows the private half of an existing key", fix);
-    }
+    refuseSecretImport(this, adopt, "Google never shows the private half of an existing key", "delete the old key");
     const metaArguments = Props.metaArguments(this, props);
     const rotation = new Rotation(this, Ids.rotation, props);
     const email = Hcl.of`lower(regex("[^/]*$", ${serviceAccount}))`;

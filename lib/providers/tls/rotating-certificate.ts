@@ -3,7 +3,6 @@ import { Construct } from "constructs";
 import { CertificateIssuer } from "./certificate-issuer";
 import { RotatingCertificateProps } from "./certificate-props";
 import { certify } from "./private/certificate";
-
 import { privateKey } from "./private/private-key";
 import { requireStrategy } from "./private/strategy";
 import { chainOf, issuerOf, trustedOf } from "./private/trust";

@@ -1,7 +1,7 @@
 import { TerraformResource } from "cdktf";
 import { Construct } from "constructs";
 import { Role } from "./private/role";
-import { Ids } from "../../kit";
+import { Ids, refuseSecretImport } from "../../kit";
 import {
   Adopt,
   Adoption,
@@ -54,10 +54,7 @@ export class RotatingAppRoleSecretId extends CredentialBase {
 
   constructor(scope: Construct, id: string, props: RotatingAppRoleSecretIdProps) {
     super(scope, id);
-    if (props.adopt?.importId !== undefined) {
-      const fix = "remove adopt, and destroy the old secret id once its users have the new one";
-      throw Props.error(this, "adopt.importId", "Vault never shows an existing secret id", fix);
-    }
+    refuseSecretImport(this, props.adopt, "Vault never shows an existing secret id", "destroy the old secret id");
     const rotation = new Rotation(this, Ids.rotation, props);
     const role = new Role(this, rotation, "approle", props);
     // Every generation is delivered with the same role id. Vault ignores the case of a role's name.

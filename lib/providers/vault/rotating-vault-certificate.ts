@@ -2,7 +2,7 @@ import { TerraformResource } from "cdktf";
 import { Construct } from "constructs";
 import { answerAt } from "./private/engine";
 import { Role } from "./private/role";
-import { certificateNames, Ids, shortValidity } from "../../kit";
+import { certificateNames, Ids, refuseSecretImport, shortValidity } from "../../kit";
 import {
   Adopt,
   Adoption,
@@ -100,10 +100,7 @@ export class RotatingVaultCertificate extends CredentialBase {
     const names = certificateNames(this, props);
     const limits = { min: Duration.hours(1), max: Duration.days(36500), step: "hours" };
     Props.requireDuration(this, "validity", validity, limits);
-    if (props.adopt?.importId !== undefined) {
-      const fix = "remove adopt, and revoke the old certificate once its users have the new one";
-      throw Props.error(this, "adopt.importId", "Vault does not keep a certificate's key", fix);
-    }
+    refuseSecretImport(this, props.adopt, "Vault does not keep a certificate's key", "revoke the old certificate");
     const rotation = new Rotation(this, Ids.rotation, props);
     const role = new Role(this, rotation, "pki", props);
     rotation.addTrigger("role", `${role.mount}/${role.name}`, "roleName or mount changed");

@@ -1,7 +1,6 @@
 /** `credential-lifecycle rotate` and `revoke`. */
 import * as fs from "fs";
 import * as path from "path";
-
 import { Fn, TerraformOutput } from "cdktf";
 import { command, STRATEGIES, Team, windowIn } from "./team";
 import * as lib from "../../../lib";
