@@ -108,7 +108,7 @@ scenario(
     const steps = [];
     for (const days of [31, 1.5, 3.5]) {
       ws.advance(days);
-      expect(await nightly(ws)).toContain("Apply complete");
+      expect(await nightly(ws)).toContain("applied, and the next plan is empty");
       const { password } = await ws.kubernetes.secret(ws.id, "db");
       steps.push([password === first.password, await postgres.logsIn(first)]);
     }
