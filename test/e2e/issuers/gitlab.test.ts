@@ -3,7 +3,7 @@ import { raw, rawState, Site } from "./support";
 import * as lib from "../../../lib";
 import { confirmed, GRID_ONLY, ONCE_IN_GRID, scenario, Workspace } from "../../lab";
 import { GitLab, gitlabProvider, GROUP as group, PROJECT as project } from "../../lab/fakes/gitlab";
-import { keep } from "../generated/support";
+import { keep, overlap } from "../generated/support";
 import { command, dayIn } from "../policy/team";
 
 const { Delivery } = lib;
@@ -69,6 +69,24 @@ scenario(
     gitlab.tokens[1].revoked = true;
     expect(await confirmed(ws)).toContain("Stack/It: the token was revoked outside Terraform");
     expect(gitlab.variable("TOKEN").value).toBe((await site.held()).token);
+  },
+  GRID_ONLY,
+);
+
+scenario(
+  "with overlap, the old token works until the variable has the new one",
+  async (ws) => {
+    const { gitlab, site } = siteIn(ws);
+    const first = await site.converge({ strategy: overlap });
+    ws.cloud.fail(/^PUT \S*\/variables\/TOKEN/);
+    await site.synth({ strategy: overlap, trigger: "1" }).failedApply();
+    expect([gitlab.variable("TOKEN").value, await site.works(first)]).toEqual([first.token, true]);
+
+    ws.cloud.heal();
+    await command(ws, 0, "apply");
+    const { token } = await site.held();
+    expect([gitlab.variable("TOKEN").value, await site.works(first)]).toEqual([token, false]);
+    expect(gitlab.tokens).toHaveLength(1);
   },
   GRID_ONLY,
 );
