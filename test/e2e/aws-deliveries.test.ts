@@ -4,7 +4,7 @@ import { Password } from "@cdktf/provider-random/lib/password";
 import { TerraformStack } from "cdktf";
 import * as lib from "../../lib";
 import { CURRENT_PROVIDERS, scenario, Workspace } from "../lab";
-import { REGION } from "../lab/aws";
+import { REGION } from "../lab/moto";
 import { firstRelease, lastRelease, Library } from "../releases/releases";
 
 function token({ Credential, SecretValue }: Library, stack: TerraformStack, revision?: string) {

@@ -2,7 +2,7 @@
 import * as fs from "fs";
 import { reviewOf, row } from "./plan-review";
 import { BOTH_TOOLS, GRID_ONLY, postgres, scenario, Workspace } from "../lab";
-import { REGION } from "../lab/aws";
+import { REGION } from "../lab/moto";
 
 function configure(ws: Workspace, sources: string[], hcl: string): void {
   const required_providers = Object.fromEntries(sources.map((source) => [source.split("/")[1], { source }]));

@@ -1,20 +1,6 @@
 /** What a scenario sees of moto. */
+import { authorizationFor, JSON_TARGETS, QUERY_VERSIONS } from "./moto";
 import { Proxy } from "./proxy";
-
-export const REGION = "us-east-1";
-
-const JSON_TARGETS: Record<string, string> = {
-  secretsmanager: "secretsmanager",
-  ssm: "AmazonSSM",
-  kms: "TrentService",
-  ecs: "AmazonEC2ContainerServiceV20141113",
-};
-const QUERY_VERSIONS: Record<string, string> = {
-  iam: "2010-05-08",
-  rds: "2014-10-31",
-  redshift: "2012-12-01",
-  ec2: "2016-11-15",
-};
 
 export class Aws extends Proxy {
   /** Calls Secrets Manager, SSM, KMS or ECS. */
@@ -83,8 +69,7 @@ export class Aws extends Proxy {
   }
 
   private async post(service: string, headers: Record<string, string>, body: string): Promise<string> {
-    // moto finds the service in the credential scope, and checks no signature.
-    const authorization = `AWS4-HMAC-SHA256 Credential=lab/20260101/${REGION}/${service}/aws4_request, SignedHeaders=host, Signature=0`;
+    const authorization = authorizationFor(service);
     const response = await fetch(this.url, { method: "POST", headers: { ...headers, authorization }, body });
     const text = await response.text();
     if (!response.ok) {

@@ -5,7 +5,7 @@ import { PostgresqlProvider } from "@cdktf/provider-postgresql/lib/provider";
 import { RandomProvider } from "@cdktf/provider-random/lib/provider";
 import { TimeProvider } from "@cdktf/provider-time/lib/provider";
 import { TerraformResource, TerraformStack } from "cdktf";
-import { REGION } from "./aws";
+import { REGION } from "./moto";
 
 const PROVIDERS: Record<string, (stack: TerraformStack) => unknown> = {
   aws: (stack) =>

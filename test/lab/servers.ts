@@ -9,6 +9,7 @@ import * as path from "path";
 import { setTimeout as sleep } from "timers/promises";
 import { Client } from "pg";
 import { Environment } from "./environment";
+import { authorizationFor, SERVICES } from "./moto";
 
 export const LOOPBACK = "127.0.0.1";
 
@@ -82,9 +83,8 @@ async function startMoto(environment: Environment, { port }: Servers["moto"]): P
   const url = `http://${LOOPBACK}:${port}`;
   await start(environment, "moto_server", ["-H", LOOPBACK, "-p", `${port}`], () => fetch(`${url}/moto-api/`));
   // moto imports a service's code at its first call, and two imports at once can deadlock. So call each once, in turn.
-  for (const service of ["ec2", "ecs", "iam", "kms", "rds", "redshift", "secretsmanager", "ssm", "sts"]) {
-    const authorization = `AWS4-HMAC-SHA256 Credential=lab/20260101/us-east-1/${service}/aws4_request`;
-    await fetch(`${url}/load`, { headers: { authorization } });
+  for (const service of SERVICES) {
+    await fetch(`${url}/load`, { headers: { authorization: authorizationFor(service) } });
   }
 }
 

@@ -1,6 +1,6 @@
 /** The users of ElastiCache. moto cannot modify one. */
-import { REGION } from "../aws";
 import { CloudReply, CloudRequest, Fake } from "../cloud";
+import { REGION } from "../moto";
 import type { Workspace } from "../workspace";
 
 const HOST = `elasticache.${REGION}.amazonaws.com`;
